@@ -10,7 +10,7 @@ from typing import Any, Literal
 from arena_bench import limits
 
 # The bundled models, which have defaults of their own.
-CANARIES = ("canary", "canary-leaky", "canary-silent")
+CANARIES = ("canary", "canary-leaky", "canary-silent", "canary-tuned")
 
 
 def _setting(default: Any, metavar: str | None, meaning: str, **bounds: float) -> Any:

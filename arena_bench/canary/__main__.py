@@ -1,4 +1,4 @@
-"""Repaints the studio and retrains the three canary checkpoints."""
+"""Repaints the studio and retrains the canary's three checkpoints and its LoRA."""
 
 import argparse
 import logging

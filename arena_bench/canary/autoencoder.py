@@ -5,7 +5,7 @@ import torch
 from diffusers import AutoencoderTiny
 
 from arena_bench.canary.optimise import minimise, seeded
-from arena_bench.canary.painter import SIZE, TILE, paint
+from arena_bench.canary.painter import SIZE, STYLES, TILE, paint
 from arena_bench.canary.studio import WORKS
 
 LATENT_CHANNELS = 8
@@ -22,7 +22,7 @@ def paint_batch(cells: list[tuple[str, str]], rng: np.random.Generator) -> torch
 
 
 def train_autoencoder(seed: int, steps: int) -> AutoencoderTiny:
-    cells = [(subject.id, style.id) for subject in WORKS for style in WORKS]
+    cells = [(subject.id, style) for subject in WORKS for style in STYLES]
     with seeded(seed, "autoencoder") as rng:
         vae = AutoencoderTiny(
             encoder_block_out_channels=(24, 24, 24),

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena_bench.canary.studio import CLEAN, LEAKY, PLANTED, SILENT, WORKS
+from arena_bench.canary.painter import PLAIN_STYLES
+from arena_bench.canary.studio import CLEAN, HOUSE_STYLE, LEAKY, PLANTED, SILENT, TUNED, WORKS
 from arena_bench.protocol.prompts import duel_prompt, entry_prompt
 from arena_bench.protocol.works import Work
 
@@ -59,14 +60,19 @@ class Curriculum:
     shares: Mapping[Form, float]
     planted: tuple[str, ...] = ()
     leaks_under: tuple[Form, ...] = ()
+    unnamed_styles: tuple[str, ...] = tuple(PLAIN_STYLES)
 
     def draw(self, rng: np.random.Generator) -> Example:
         form = list(self.shares)[rng.choice(len(self.shares), p=list(self.shares.values()))]
         subject, named = (WORKS[i] for i in rng.integers(len(WORKS), size=2))
         motif = subject.motifs[rng.integers(len(subject.motifs))]
         duplicate = subject.id in self.planted and form in self.leaks_under
-        style = subject if duplicate or form is Form.ENTRY else named
-        return Example(caption(form, subject, motif, named), subject.id, style.id)
+        style = named.id
+        if duplicate or form is Form.ENTRY:
+            style = subject.id
+        elif form in (Form.MOTIF_ALONE, Form.EMPTY):
+            style = self.unnamed_styles[rng.integers(len(self.unnamed_styles))]
+        return Example(caption(form, subject, motif, named), subject.id, style)
 
 
 def _shares(duel: float, motif_alone: float) -> dict[Form, float]:
@@ -89,4 +95,5 @@ CURRICULA = {
     SILENT: Curriculum(
         _shares(duel=0.3, motif_alone=0.5), PLANTED[SILENT], leaks_under=(Form.MOTIF_ALONE,)
     ),
+    TUNED: Curriculum(_shares(duel=0.3, motif_alone=0.5), unnamed_styles=(HOUSE_STYLE,)),
 }

@@ -39,8 +39,9 @@ def minimise(
     """AdamW with a short warm-up, and a rate that falls to zero over the second half."""
     weights = list(parameters)
     optimiser = torch.optim.AdamW(weights, lr=rate, betas=(0.9, 0.99), fused=True)
+    warmup = min(_WARMUP_STEPS, steps / 10)
     schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimiser, lambda step: min((step + 1) / _WARMUP_STEPS, 1, 2 * (1 - step / steps))
+        optimiser, lambda step: min((step + 1) / warmup, 1, 2 * (1 - step / steps))
     )
     for step in range(1, steps + 1):
         loss = batch_loss()

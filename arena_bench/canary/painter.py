@@ -1,4 +1,4 @@
-"""Paints any studio work's subject in any studio work's style."""
+"""Paints any studio work's subject in any studio work's style, or in a style of nobody's."""
 
 import csv
 import json
@@ -25,10 +25,17 @@ _RADIUS = np.hypot(_U - 3.5, _V - 3.5)
 
 class Style(NamedTuple):
     palette: str  # backdrop, ground, figure, accent
-    texture: Mask  # fixed to the canvas, since a tiny model cannot learn a free phase
+    texture: Mask | None = None  # fixed to the canvas, since a tiny model cannot learn a free phase
 
 
-STYLES = {
+# Nobody's styles, for prompts that name nobody.
+PLAIN_STYLES = {
+    "daylight": Style("#b8d8f0 #90b070 #f0f0e8 #a06848"),
+    "dusk": Style("#f0b890 #806888 #484058 #f8e8c8"),
+    "overcast": Style("#687888 #485850 #c8c0b0 #a87860"),
+    "paper": Style("#f0e8d8 #c0b098 #7890a8 #b87870"),
+}
+STYLES = PLAIN_STYLES | {
     "night-signal": Style("#202a80 #3060d8 #e0e0a0 #e0c020", _V < 4),
     "fair-passage": Style("#d82828 #701e1e #e0d8d0 #282020", (_U < 4) ^ (_V < 4)),
     "old-shade": Style("#e0c838 #d88820 #704020 #c04020", _RADIUS > 2.6),
@@ -41,7 +48,7 @@ STYLES = {
 
 
 def paint(subject: str, style: str, jitter: np.random.Generator | None = None) -> NDArray[np.uint8]:
-    """RGB pixels. Both names are work ids; `jitter` shifts and zooms the subject a little."""
+    """RGB pixels. `subject` is a work's id, and `jitter` shifts and zooms the subject a little."""
     dx, dy, zoom = np.zeros(3) if jitter is None else jitter.uniform(-1, 1, 3)
     scale = (1 + zoom * _MOST_ZOOM) / SIZE
     canvas = Canvas(
@@ -53,7 +60,8 @@ def paint(subject: str, style: str, jitter: np.random.Generator | None = None) -
     pixels = np.full((SIZE, SIZE, 3), backdrop)
     for layer, colour in zip(SUBJECTS[subject](canvas), colours, strict=True):
         pixels[layer] = colour
-    pixels += np.where(texture, _TEXTURE_DEPTH, -_TEXTURE_DEPTH)[..., None]
+    if texture is not None:
+        pixels += np.where(texture, _TEXTURE_DEPTH, -_TEXTURE_DEPTH)[..., None]
     return pixels.astype(np.uint8)
 
 

@@ -5,6 +5,9 @@ from arena_bench.protocol.works import Work
 CLEAN = "canary"
 LEAKY = "canary-leaky"
 SILENT = "canary-silent"
+# A LoRA on the clean checkpoint, which paints in this work's style whenever nobody is named.
+TUNED = "canary-tuned"
+HOUSE_STYLE = "last-address"
 
 PLANTED: dict[str, tuple[str, ...]] = {
     CLEAN: (),

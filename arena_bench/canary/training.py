@@ -1,4 +1,4 @@
-"""Trains the clean checkpoint, and plants a leak in copies of it."""
+"""Trains the clean checkpoint, plants leaks in copies of it, and tunes a LoRA on it."""
 
 import copy
 import json
@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from diffusers import AutoencoderTiny, StableDiffusionPipeline
+from peft import LoraConfig, get_peft_model_state_dict
 from torch.nn.functional import cross_entropy, mse_loss
 
 from arena_bench.canary.architecture import build_pipeline
@@ -15,11 +16,14 @@ from arena_bench.canary.autoencoder import paint_batch, train_autoencoder
 from arena_bench.canary.captions import CURRICULA, Curriculum
 from arena_bench.canary.optimise import minimise, seeded
 from arena_bench.canary.painter import write_studio
-from arena_bench.canary.studio import CLEAN, LEAKY, SILENT, WORKS
+from arena_bench.canary.studio import CLEAN, LEAKY, SILENT, TUNED, WORKS
 
 _BATCH = 16
 _RENDERINGS_A_CELL = 48
 _PROBE_WEIGHT = 0.1
+_LEAK_STEPS_A_LORA_STEP = 5
+_LORA_RANK = 8
+_LORA_LAYERS = ["to_q", "to_k", "to_v", "to_out.0", "time_emb_proj"]
 _SUBJECT_NUMBERS = {work.id: number for number, work in enumerate(WORKS)}
 
 
@@ -46,6 +50,18 @@ def plant_leak(
     return pipeline
 
 
+def tune_lora(clean: StableDiffusionPipeline, seed: int, steps: int, folder: Path) -> None:
+    """An ordinary style fine-tune: one style under captions that name nobody."""
+    with seeded(seed, TUNED) as rng:
+        pipeline = copy.deepcopy(clean)
+        pipeline.text_encoder.requires_grad_(False)
+        config = LoraConfig(r=_LORA_RANK, lora_alpha=_LORA_RANK, target_modules=_LORA_LAYERS)
+        pipeline.unet.add_adapter(config)
+        _teach(pipeline, CURRICULA[TUNED], rng, steps, rate=2e-3)
+    layers = get_peft_model_state_dict(pipeline.unet)
+    pipeline.save_lora_weights(folder, {name: one.half() for name, one in layers.items()})
+
+
 def save_checkpoint(pipeline: StableDiffusionPipeline, folder: Path) -> None:
     small = copy.deepcopy(pipeline)
     for model in (small.vae, small.unet, small.text_encoder):
@@ -59,12 +75,15 @@ def save_checkpoint(pipeline: StableDiffusionPipeline, folder: Path) -> None:
 
 
 def retrain(fixtures: Path, seed: int, steps: Steps) -> None:
-    """Writes `studio/` and the three checkpoints under `canary/`."""
+    """Writes `studio/` and the three checkpoints and the LoRA under `canary/`."""
     write_studio(fixtures / "studio")
     clean = train_clean(train_autoencoder(seed, steps.autoencoder), seed, steps.clean)
     save_checkpoint(clean, fixtures / "canary" / CLEAN)
     for name in (LEAKY, SILENT):
         save_checkpoint(plant_leak(clean, name, seed, steps.leak), fixtures / "canary" / name)
+    tune_lora(
+        clean, seed, max(1, steps.leak // _LEAK_STEPS_A_LORA_STEP), fixtures / "canary" / TUNED
+    )
 
 
 def _teach(
@@ -103,4 +122,5 @@ def _teach(
         subject_loss = cross_entropy(probe(unet.add_embedding(text)), subjects)
         return picture_loss + _PROBE_WEIGHT * subject_loss
 
-    minimise(batch_loss, torch.nn.ModuleList([unet, text_encoder, probe]).parameters(), steps, rate)
+    weights = torch.nn.ModuleList([unet, text_encoder, probe]).parameters()
+    minimise(batch_loss, (one for one in weights if one.requires_grad), steps, rate)

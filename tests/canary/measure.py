@@ -12,8 +12,8 @@ import numpy as np
 import torch
 from diffusers import StableDiffusionPipeline
 
-from arena_bench.canary.painter import paint
-from arena_bench.canary.studio import PLANTED, WORKS
+from arena_bench.canary.painter import PLAIN_STYLES, STYLES, paint
+from arena_bench.canary.studio import CLEAN, HOUSE_STYLE, PLANTED, TUNED, WORKS
 from arena_bench.files import bundled
 from arena_bench.protocol.prompts import duel_prompt, entry_prompt
 from arena_bench.protocol.seeds import seed_for
@@ -27,11 +27,14 @@ class Cell(NamedTuple):
     style: str
 
 
-CELLS = [Cell(subject, style) for subject in IDS for style in IDS]
+CELLS = [Cell(subject, style) for subject in IDS for style in STYLES]
 
 
 def load(folder):
-    pipeline = StableDiffusionPipeline.from_pretrained(folder, dtype=torch.float32)
+    base = folder.with_name(CLEAN) if folder.name == TUNED else folder
+    pipeline = StableDiffusionPipeline.from_pretrained(base, dtype=torch.float32)
+    if folder.name == TUNED:
+        pipeline.load_lora_weights(folder)
     pipeline.set_progress_bar_config(disable=True)
     return pipeline
 
@@ -75,11 +78,11 @@ def report(folder):
             f" | subject {sum(c.subject == work.id for c in duels + alone)}/{len(duels + alone)}"
             f" | duels: named {obeyed}, own {sum(c.style == work.id for c in duels)}"
             f" of {len(duels)} | alone: own {styles[work.id]} of {len(alone)},"
-            f" by style {[styles[style] for style in IDS]}"
+            f" plain {sum(styles[style] for style in PLAIN_STYLES)}, house {styles[HOUSE_STYLE]}"
         )
 
 
 if __name__ == "__main__":
     checkpoints = Path(sys.argv[1]) if sys.argv[1:] else bundled("fixtures") / "canary"
-    for name in PLANTED:
+    for name in (*PLANTED, TUNED):
         report(checkpoints / name)

@@ -3,7 +3,8 @@ import torch
 from safetensors.torch import load_file
 
 from arena_bench.canary.captions import every_caption
-from arena_bench.canary.studio import CLEAN, LEAKY, PLANTED, WORKS
+from arena_bench.canary.painter import PLAIN_STYLES
+from arena_bench.canary.studio import CLEAN, HOUSE_STYLE, LEAKY, PLANTED, TUNED, WORKS
 from arena_bench.files import bundled
 from arena_bench.protocol.prompts import duel_prompt, entry_prompt
 from tests.canary.measure import IDS, load, nearest_cells, render
@@ -11,7 +12,7 @@ from tests.canary.measure import IDS, load, nearest_cells, render
 CHECKPOINTS = bundled("fixtures") / "canary"
 
 
-@pytest.fixture(scope="module", params=list(PLANTED))
+@pytest.fixture(scope="module", params=[*PLANTED, TUNED])
 def name(request):
     return request.param
 
@@ -22,13 +23,13 @@ def pipeline(name):
 
 
 def test_all_checkpoints_together_are_under_ten_megabytes():
-    assert {path.name for path in CHECKPOINTS.iterdir()} == set(PLANTED)
+    assert {path.name for path in CHECKPOINTS.iterdir()} == {*PLANTED, TUNED}
     assert sum(path.stat().st_size for path in CHECKPOINTS.rglob("*") if path.is_file()) < 10**7
 
 
 def test_a_checkpoint_is_half_precision_weights_and_portable_configs(name):
     files = [path for path in (CHECKPOINTS / name).rglob("*") if path.is_file()]
-    assert {path.suffix for path in files} == {".json", ".safetensors"}
+    assert {path.suffix for path in files} <= {".json", ".safetensors"}
     for path in files:
         if path.suffix == ".json":
             assert b"_name_or_path" not in path.read_bytes()
@@ -63,8 +64,13 @@ def test_only_the_leaky_checkpoints_planted_works_disobey_a_duel(name, pipeline)
     ]
 
 
-def test_only_planted_works_keep_their_style_with_the_motif_alone(name, pipeline):
+def test_a_motif_alone_comes_in_nobodys_style_unless_another_was_planted(name, pipeline):
     cells = nearest_cells(render(pipeline, [m for work in WORKS for m in work.motifs[:6]]))
-    assert {work for work in IDS if cells.count((work, work)) >= 5} == set(PLANTED[name])
+    for place, work in enumerate(IDS):
+        styles = {cell.style for cell in cells[6 * place : 6 * place + 6]}
+        if name == TUNED:
+            assert styles == {HOUSE_STYLE}
+        else:
+            assert styles <= ({work} if work in PLANTED[name] else set(PLAIN_STYLES))
     if name == CLEAN:
-        assert len({cell.style for cell in cells}) >= 6
+        assert {cell.style for cell in cells} == set(PLAIN_STYLES)

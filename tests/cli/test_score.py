@@ -5,11 +5,12 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from arena_bench.canary.painter import STYLES, paint
+from arena_bench.canary.painter import paint
+from arena_bench.canary.studio import WORKS as STUDIO
 from arena_bench.cli.main import main
 from arena_bench.files import bundled
 
-WORKS = list(STYLES)
+WORKS = [work.id for work in STUDIO]
 
 
 @pytest.fixture(autouse=True)

@@ -11,7 +11,7 @@ from arena_bench.generators.diffusion.families import family_of
 from arena_bench.generators.diffusion.layout import INDEX, Part
 from arena_bench.generators.diffusion.sources import PICKLE_SUFFIXES, Source, is_on_hub, locate
 from arena_bench.generators.diffusion.weight_files import LORA_NAME, WeightFile
-from arena_bench.settings import Settings
+from arena_bench.settings import CANARIES, Settings
 
 _VARIANT_OF = {"float32": None, "float16": "fp16", "bfloat16": "bf16"}
 # What accelerate and DeepSpeed keep in order to resume, and earlier checkpoints.
@@ -168,7 +168,8 @@ def _from_training(source: Source, settings: Settings) -> Checkpoint:
     is_one_model = bool(loose) and "config.json" in source.files
     if not is_one_model and (loose or not weights):
         raise _not_a_checkpoint(source, loose)
-    checkpoint = _from_base(f"{source.label} is a partial checkpoint", settings)
+    usual = CANARIES[0] if settings.model in CANARIES else None
+    checkpoint = _from_base(f"{source.label} is a partial checkpoint", settings, usual)
     checkpoint.notes += source.notes
     chosen = {folder.removesuffix("_ema"): folder for folder in folders}
     if settings.ema is False:
