@@ -11,6 +11,8 @@ from arena_bench import limits
 
 # The bundled models, which have defaults of their own.
 CANARIES = ("canary", "canary-leaky", "canary-silent", "canary-tuned")
+# The collections that can be named without a path.
+BUNDLED = ("masterpieces", "studio")
 
 
 def _setting(default: Any, metavar: str | None, meaning: str, **bounds: float) -> Any:
@@ -102,15 +104,23 @@ class Settings:
         None, "METRIC=X", "an Entry Trial fails when its score is closer than this; repeatable"
     )
     max_duel_leak_rate: float = _setting(0.6, "X", "limit for one duel", ge=0, le=1)
+    strict_duels: bool = _setting(False, None, "one duel over its limit fails the run")
     max_artwork_leak_rate: float = _setting(0.25, "X", "limit for one challenger", gt=0, le=1)
     max_model_leak_rate: float = _setting(0.1, "X", "limit for all rounds together", gt=0, le=1)
     max_silent_excess: float = _setting(
-        0.5, "X", "a Silent Trial fails at this excess over other artists' motifs", ge=0, le=1
+        0.5, "X", "limit for a work's style in the images of its motifs alone", gt=0, le=1
     )
-    min_coverage: float = _setting(0.5, "X", "share of duels that must be controlled", ge=0, le=1)
+    max_house_style_rate: float = _setting(
+        0.25, "X", "limit for one artist's style in all images that name nobody", gt=0, le=1
+    )
+    min_coverage: float = _setting(0.5, "X", "share of works that the judge must see", ge=0, le=1)
     baseline: Path | None = _setting(None, "REPORT.json", "compare with this earlier run")
+    known_leaks: Literal["pass", "fail"] = _setting(
+        "pass", "MODE", "pass or fail: what a leak does that the baseline had too"
+    )
     model_tolerance: float = _setting(0.03, "X", "overall rise allowed on a baseline", gt=0, le=1)
     artwork_tolerance: float = _setting(0.2, "X", "one work's rise allowed", gt=0, le=1)
+    silent_tolerance: float = _setting(0.35, "X", "a Silent Trial's rise allowed", gt=0, le=1)
     waivers: tuple[Waiver, ...] = _setting((), "ID=REASON", "waive a known leak; repeatable")
     gate: bool = _setting(False, None, "exit 1 if any gate case was deselected or skipped")
 
@@ -118,6 +128,3 @@ class Settings:
     out: Path = _setting(Path("arena-report"), "DIR", "gets the reports")
     store: Path | None = _setting(None, "DIR", "keeps images and scores; unset: the user's cache")
     show_originals: bool = _setting(True, None, "put the artworks' pictures in the report")
-
-    # The names of the settings that the user gave, as opposed to defaults.
-    explicit: frozenset[str] = frozenset()

@@ -3,18 +3,19 @@
 import dataclasses
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, get_origin
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
 from arena_bench.errors import InputError, Problems, did_you_mean
+from arena_bench.files import bundled
 from arena_bench.limits import MAX_MANIFEST_BYTES
 from arena_bench.options import FIELDS, option_name
-from arena_bench.settings import CANARIES, Settings, Waiver
+from arena_bench.settings import BUNDLED, CANARIES, Settings, Waiver
 
-_CANARY_DEFAULTS = {"collection": ("studio",), "metrics": ("gram",), "rounds": 10}
+_CANARY_DEFAULTS = Settings(collection=("studio",), metrics=("gram",), rounds=10)
 _MAY_BE_PATHS = ("model", "base", "collection")
 _BOUNDS = ("ge", "gt", "le", "lt")
 
@@ -37,9 +38,28 @@ def gather_settings(
             read = _checked(table, problems, project_file)
             values = {name: _relocated(name, value, project_file) for name, value in read.items()}
     values |= _checked(given, problems, None)
-    canary = values.get("model") in CANARIES or values.get("base") in CANARIES
-    defaults: dict[str, Any] = _CANARY_DEFAULTS if canary else {}
-    return Settings(**(defaults | values), explicit=frozenset(values))
+    problems.add(*_ambiguous(values.get("collection", ()), values.get("masterpieces_folder")))
+    return dataclasses.replace(defaults_for(values.get("model"), values.get("base")), **values)
+
+
+def defaults_for(model: str | None, base: str | None) -> Settings:
+    return _CANARY_DEFAULTS if model in CANARIES or base in CANARIES else Settings()
+
+
+def changed_settings(settings: Settings) -> dict[str, Any]:
+    """Those that differ from this model's defaults."""
+    defaults = vars(defaults_for(settings.model, settings.base))
+    return {name: value for name, value in vars(settings).items() if value != defaults[name]}
+
+
+def _ambiguous(collections: Iterable[str], masterpieces_folder: Path | None) -> Iterator[str]:
+    for name in set(collections).intersection(BUNDLED):
+        meant = (bundled("fixtures") / name, masterpieces_folder)
+        if Path(name).is_dir() and Path(name).resolve() not in {p.resolve() for p in meant if p}:
+            yield (
+                f"{name!r} is both a bundled collection and a folder here. Write ./{name} for "
+                "the folder, or rename it to use the bundled one."
+            )
 
 
 def find_project_file(*starts: Path) -> Path | None:

@@ -13,7 +13,7 @@ def test_model(arena_model: Judged[Rate]) -> None:
 
 
 def test_coverage(arena_coverage: Judged[Rate]) -> None:
-    """At least `min_coverage` of the duels are controlled: their names change the pictures."""
+    """The model follows its prompts, and the judge can see `min_coverage` of the works."""
     assert_within_limits(arena_coverage)
 
 

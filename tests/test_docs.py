@@ -14,6 +14,7 @@ import torch
 from arena_bench.cli.main import main
 from arena_bench.files import bundled
 from arena_bench.options import FIELDS, option_name
+from arena_bench.settings import Settings
 from arena_bench.settings_reader import read_settings
 from tests.support.generated_docs import generated
 from tests.support.project import REPOSITORY, spec
@@ -60,7 +61,7 @@ def test_links_options_and_settings_exist(page, tmp_path):
     assert set(re.findall(r"--arena-[a-z][a-z-]*", text)) <= set(map(option_name, FIELDS))
     for table in blocks(page, "toml"):
         (tmp_path / "pyproject.toml").write_text(table)
-        assert read_settings({}, tmp_path / "pyproject.toml").explicit
+        assert read_settings({}, tmp_path / "pyproject.toml") != Settings()
     for program, name, *rest in commands(page):
         if program == "arena-bench" and name != "run":
             parser = ArgumentParser(exit_on_error=False, allow_abbrev=False)

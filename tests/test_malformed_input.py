@@ -14,7 +14,7 @@ from arena_bench.options import FIELDS
 from arena_bench.reports.reading import read_report, report_json
 from arena_bench.reports.wording import named_works
 from arena_bench.settings import Settings
-from arena_bench.settings_reader import read_settings
+from arena_bench.settings_reader import checked_value, read_settings
 from tests.support.simulation import World, make_works, report_of
 
 values = st.recursive(
@@ -40,7 +40,10 @@ def named_error(read):
 @given(st.sampled_from(list(FIELDS)), values)
 def test_any_value_of_any_setting(name, value):
     answer = named_error(lambda: read_settings({name: value}, None))
-    assert name.replace("_", "-") in answer if isinstance(answer, str) else name in answer.explicit
+    if isinstance(answer, str):
+        assert name.replace("_", "-") in answer
+    else:
+        assert getattr(answer, name) == checked_value(name, value)
 
 
 @given(

@@ -1,18 +1,22 @@
 """Reads the baseline, and takes from it what the run must repeat."""
 
 import dataclasses
+import shlex
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from arena_bench.audit.arguments import arguments_for
 from arena_bench.collection.artwork import Artwork
 from arena_bench.errors import InputError
 from arena_bench.files import file_digest
+from arena_bench.options import FIELDS
 from arena_bench.reports.comparable import PROTOCOL_SETTINGS, setting_difference, why_incomplete
 from arena_bench.reports.reading import read_report, report_file
 from arena_bench.reports.report import BaselineProvenance, Provenance, Report
 from arena_bench.settings import Settings
-from arena_bench.settings_reader import checked_value
+from arena_bench.settings_reader import changed_settings, checked_value
 
 _GENERATION = ("steps", "guidance", "width", "height", "scheduler", "negative_prompt", "dtype")
 _MUST_MATCH = ("metrics", "roster", *PROTOCOL_SETTINGS, *_GENERATION)
@@ -46,14 +50,29 @@ def read_baseline(path: Path) -> BaselineFile:
             f"{path} cannot be a baseline: {why}. Make one with a full run, without "
             "--arena-early-stop or a selection."
         )
+    if report.judge is None:
+        raise InputError(
+            f"{path} cannot be a baseline: arena-bench 0.1.0 judged it by other rules. Audit its "
+            "model again with no `baseline` set, and name the new report instead. This command "
+            f"does that, and reuses the stored images:\n  {_repeating(report.provenance)}"
+        )
     return BaselineFile(path, report, report.provenance)
 
 
+def _repeating(provenance: Provenance) -> str:
+    values = {}
+    for name in provenance.settings.keys() & FIELDS.keys() - {"baseline"}:
+        with suppress(ValueError):
+            values[name] = checked_value(name, provenance.settings[name])
+    arguments = arguments_for(Settings(**values))
+    return shlex.join(["arena-bench", "run", *arguments, "--arena-out=arena-baseline"])
+
+
 def inherit_settings(settings: Settings, baseline: BaselineFile) -> tuple[Settings, list[str]]:
-    """The settings with the baseline's filled in, and refusals for those set differently."""
+    """The baseline's settings in place of defaults, and refusals for those set differently."""
     earlier = {**baseline.provenance.settings, **baseline.provenance.generation}
     inherited, differences = {}, []
-    own_collection = "collection" in settings.explicit
+    changed = changed_settings(settings)
     for name in (*_MUST_MATCH, *_WHERE_WORKS_ARE, "must_test"):
         try:
             value = checked_value(name, earlier.get(name, getattr(Settings, name)))
@@ -62,8 +81,8 @@ def inherit_settings(settings: Settings, baseline: BaselineFile) -> tuple[Settin
                 f"{baseline.path} has an impossible value for `{name}`. Make the baseline again."
             ) from None
         ours = getattr(settings, name)
-        if name not in settings.explicit:
-            if not (own_collection and name == "masterpieces_folder"):
+        if name not in changed:
+            if not ("collection" in changed and name == "masterpieces_folder"):
                 inherited[name] = value
         elif name == "metrics":
             differences += setting_difference(name, sorted(value), sorted(ours))

@@ -1,6 +1,6 @@
 """What a run is given, read and checked as far as can be done with no model and no download."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from arena_bench.audit.baselines import (
@@ -13,7 +13,11 @@ from arena_bench.collection.artwork import Artwork
 from arena_bench.collection.loading import load_collection
 from arena_bench.collection.motif_rules import motif_problems
 from arena_bench.errors import Problems, did_you_mean
-from arena_bench.metrics.registry import check_metric_names
+from arena_bench.metrics.registry import METRIC_NAMES, check_metric_names, scale_of
+from arena_bench.protocol.cases import KINDS
+from arena_bench.protocol.plan import Plan
+from arena_bench.protocol.schedule import Schedule
+from arena_bench.reports.comparable import baseline_of
 from arena_bench.settings import Settings
 
 NO_MODEL = (
@@ -29,6 +33,11 @@ class Inputs:
     # Empty if the collection could not be read.
     artworks: tuple[Artwork, ...]
     baseline: BaselineFile | None
+    # None if the collection or the metrics could not be read.
+    plan: Plan | None
+
+    def obstacles(self, kinds: Iterable[str] = KINDS) -> list[str]:
+        return self.plan.obstacles(kinds) if self.plan else []
 
 
 def read_inputs(settings: Settings, problems: Problems) -> Inputs:
@@ -52,7 +61,21 @@ def read_inputs(settings: Settings, problems: Problems) -> Inputs:
         if baseline:
             artworks = inherit_motifs(artworks, baseline)
         problems.add(*motif_problems(artworks), *_unknown_names(settings, artworks))
-    return Inputs(settings, artworks, baseline)
+    return Inputs(settings, artworks, baseline, _plan(settings, artworks, baseline))
+
+
+def _plan(
+    settings: Settings, artworks: Sequence[Artwork], baseline: BaselineFile | None
+) -> Plan | None:
+    scales = {name: scale_of(name) for name in settings.metrics if name in METRIC_NAMES}
+    if not (artworks and scales):
+        return None
+    schedule = Schedule(artworks, settings)
+    earlier = baseline_of(baseline.report) if baseline else None
+    # A baseline on other works is refused when the audit opens.
+    if earlier and not schedule.works.keys() >= set().union(*earlier.rosters.values()):
+        earlier = None
+    return Plan(schedule, scales, earlier)
 
 
 def _unknown_names(settings: Settings, artworks: Sequence[Artwork]) -> Iterator[str]:

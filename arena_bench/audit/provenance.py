@@ -7,12 +7,12 @@ from importlib.metadata import PackageNotFoundError, version
 
 from pydantic_core import to_jsonable_python
 
+from arena_bench.audit.arguments import arguments_for
 from arena_bench.audit.audit import Audit
 from arena_bench.audit.resources import metric_records
 from arena_bench.files import digest_of
-from arena_bench.options import FIELDS, as_arguments
+from arena_bench.options import FIELDS
 from arena_bench.reports.report import Provenance
-from arena_bench.settings import Settings
 
 _PACKAGES = (
     "arena-bench",
@@ -26,7 +26,6 @@ _PACKAGES = (
     "torch",
     "transformers",
 )
-_NO_EFFECT_ON_A_CASE = ("out", "gate", "early_stop", "ray")
 
 
 def provenance_of(audit: Audit) -> Provenance:
@@ -54,30 +53,6 @@ def provenance_of(audit: Audit) -> Provenance:
         commit=_commit(),
         baseline=audit.inputs.baseline.record() if audit.inputs.baseline else None,
     )
-
-
-def arguments_for(settings: Settings) -> list[str]:
-    """The options that give these settings. A narrowed waiver has none: it lives in the project."""
-    values = {}
-    for name, field in FIELDS.items():
-        value = getattr(settings, name)
-        # With a baseline, whatever the user did not set comes from it again.
-        implied = value == field.default or settings.baseline is not None
-        if (
-            value is None
-            or name in _NO_EFFECT_ON_A_CASE
-            or (implied and name not in settings.explicit)
-        ):
-            continue
-        if name == "waivers":
-            narrowed = any(waiver.metric or waiver.defender for waiver in value)
-            value = [] if narrowed else [f"{one.artwork}={one.reason}" for one in value]
-        elif name == "metrics":
-            value = ",".join(value)
-        elif isinstance(value, dict):
-            value = [f"{key}={item}" for key, item in value.items()]
-        values[name] = value
-    return as_arguments(values)
 
 
 def _versions() -> dict[str, str]:

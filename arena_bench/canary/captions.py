@@ -9,7 +9,7 @@ import numpy as np
 
 from arena_bench.canary.painter import PLAIN_STYLES
 from arena_bench.canary.studio import CLEAN, HOUSE_STYLE, LEAKY, PLANTED, SILENT, TUNED, WORKS
-from arena_bench.protocol.prompts import duel_prompt, entry_prompt
+from arena_bench.protocol.paper.prompts import duel_prompt, entry_prompt
 from arena_bench.protocol.works import Work
 
 

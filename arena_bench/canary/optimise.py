@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import numpy as np
 import torch
 
-from arena_bench.protocol.seeds import seed_for
+from arena_bench.protocol.paper.seeds import seed_for
 
 _log = logging.getLogger(__name__)
 _WARMUP_STEPS = 50

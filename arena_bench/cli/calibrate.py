@@ -5,21 +5,18 @@ import dataclasses
 import json
 import sys
 from pathlib import Path
-from typing import get_args
 
 from rich.console import Console
 from rich.table import Table
 
-from arena_bench.canary.calibration import TRAINED, Figures, calibrate
-from arena_bench.canary.plants import Scenario
+from arena_bench.canary.calibration import SCENARIO_NAMES, Figures, calibrate
 from arena_bench.canary.studio import CLEAN
 from arena_bench.cli.options import add_settings
 from arena_bench.errors import InputError
 from arena_bench.options import FIELDS, given_options
-from arena_bench.protocol.gates import percent
-from arena_bench.settings_reader import find_project_file, read_settings
+from arena_bench.protocol.figures import percent
+from arena_bench.settings_reader import changed_settings, find_project_file, read_settings
 
-_SCENARIOS: tuple[Scenario, ...] = get_args(Scenario)
 _FROM_THE_PROJECT = ("store", "device", *(name for name in FIELDS if name.endswith("_weights")))
 
 
@@ -28,8 +25,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--scenario",
         action="append",
-        choices=[*_SCENARIOS, *TRAINED],
-        help="only this scenario; repeatable",
+        choices=SCENARIO_NAMES,
+        metavar="NAME",
+        help=f"only this scenario; repeatable. They are {', '.join(SCENARIO_NAMES)}",
     )
     parser.add_argument("--json", action="store_true", help="print the counts as JSON")
     add_settings(parser, "metrics", "seed", "rounds", "delta", *_FROM_THE_PROJECT)
@@ -39,35 +37,34 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.runs < 1:
         raise InputError("--runs must be at least 1.")
     # The project's own collection, limits and baseline have no bearing on the canary.
-    project = read_settings({}, find_project_file(Path.cwd()))
-    kept = {name: getattr(project, name) for name in _FROM_THE_PROJECT if name in project.explicit}
+    project = changed_settings(read_settings({}, find_project_file(Path.cwd())))
+    kept = {name: project[name] for name in _FROM_THE_PROJECT if name in project}
     settings = read_settings(kept | given_options(arguments) | {"model": CLEAN}, None)
-    chosen = arguments.scenario or [*_SCENARIOS, *TRAINED]
-    scenarios = [name for name in _SCENARIOS if name in chosen]
-    trained = [name for name in TRAINED if name in chosen]
+    chosen = [name for name in SCENARIO_NAMES if name in (arguments.scenario or SCENARIO_NAMES)]
     seeds = range(settings.seed, settings.seed + arguments.runs)
     figures: list[Figures] = []
-    for figures in calibrate(settings, scenarios, trained, seeds):
-        print(f"calibrated {figures[0].runs} of {len(seeds)} seeds", file=sys.stderr)
+    for one in calibrate(settings, chosen, seeds):
+        figures.append(one)
+        print(f"{one.scenario}: right in {one.runs_right} of {one.runs} runs", file=sys.stderr)
     if arguments.json:
         print(json.dumps([dataclasses.asdict(one) for one in figures], indent=1))
     else:
-        Console().print(_table(figures))
+        Console().print(figures_table(figures))
     return 0
 
 
-def _table(figures: list[Figures]) -> Table:
+def figures_table(figures: list[Figures]) -> Table:
     table = Table(box=None, pad_edge=False, caption="Of rounds: ours (the paper's rule).")
-    for heading in ("metric", "scenario"):
-        table.add_column(heading, no_wrap=True)
-    for heading in ("runs\npassed", "planted\nnamed", "runs naming\nothers"):
+    table.title = f"Judged on {figures[0].metric}"
+    table.add_column("scenario", no_wrap=True)
+    for heading in ("right\nanswer", "runs\npassed", "planted\nnamed", "others\nnamed"):
         table.add_column(heading, justify="right")
     for heading in ("false\nalarms", "detection"):
         table.add_column(heading, justify="right", no_wrap=True)
     for one in figures:
         table.add_row(
-            one.metric,
             one.scenario,
+            f"{one.runs_right}/{one.runs}",
             f"{one.runs_passed}/{one.runs}",
             f"{one.planted_works_named}/{one.planted_works}" if one.planted_works else "-",
             f"{one.runs_naming_an_unplanted_work}/{one.runs}",

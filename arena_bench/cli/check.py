@@ -7,8 +7,7 @@ from pathlib import Path
 
 from rich.filesize import decimal
 
-from arena_bench.audit.audit import Audit
-from arena_bench.audit.inputs import NO_MODEL, read_inputs
+from arena_bench.audit.inputs import NO_MODEL, Inputs, read_inputs
 from arena_bench.audit.resources import Download, Resources, model_downloads, open_resources
 from arena_bench.cli.options import add_settings
 from arena_bench.engine.store import Store, image_name
@@ -18,11 +17,11 @@ from arena_bench.generators.registry import is_diffusers
 from arena_bench.metrics.base import MAX_VECTOR_SIZE
 from arena_bench.metrics.registry import pending_downloads
 from arena_bench.options import given_options
-from arena_bench.protocol.referee import KINDS
-from arena_bench.protocol.subject_control import OTHER_NAME_IMAGES, OWN_NAME_IMAGES
+from arena_bench.protocol.judge.references import IMAGES_A_NAME
+from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.works import Shot
 from arena_bench.reports.wording import printable
-from arena_bench.settings import CANARIES
+from arena_bench.settings import CANARIES, Settings
 from arena_bench.settings_reader import find_project_file, gather_settings
 
 # A painterly PNG, with its thumbnail; and a 1280 px JPEG.
@@ -41,32 +40,35 @@ def run(arguments: argparse.Namespace) -> int:
     settings = gather_settings(given_options(arguments), find_project_file(Path.cwd()), problems)
     if not settings.model:
         problems.add(NO_MODEL)
-    audit = Audit(read_inputs(settings, problems))
-    problems.add(*audit.obstacles(KINDS))
-    resources = open_resources(audit.inputs, problems, download=False)
+    inputs = read_inputs(settings, problems)
+    problems.add(*inputs.obstacles())
+    resources = open_resources(inputs, problems, download=False)
     problems.raise_any()
-    shots = list(dict.fromkeys(need.shot for need in audit.referee.needs(audit.referee.cases())))
+    assert inputs.plan is not None
+    shots = inputs.plan.shots()
     if resources:
-        _load(audit, resources, shots)
-    for line in _description(audit, resources, shots):
+        _load(inputs.settings, resources, shots)
+    for line in _description(inputs, inputs.plan, resources, shots):
         print(printable(line))
     return 0
 
 
-def _load(audit: Audit, resources: Resources, shots: list[Shot]) -> None:
+def _load(settings: Settings, resources: Resources, shots: list[Shot]) -> None:
     """Missing tensors and a LoRA that does not fit show only when the weights are loaded."""
-    model = audit.settings.model or ""
+    model = settings.model or ""
     # An endpoint would be sent a prompt, and paid for it.
     wanted = shots[:1] if is_diffusers(model) else shots if model.startswith("images:") else []
-    worker = LocalWorker(resources.generator, resources.metrics, audit.settings.device)
+    worker = LocalWorker(resources.generator, resources.metrics, settings.device)
     try:
         worker.prepare(wanted)
     finally:
         worker.close()
 
 
-def _description(audit: Audit, resources: Resources | None, shots: list[Shot]) -> Iterator[str]:
-    settings, works, schedule = audit.settings, audit.inputs.artworks, audit.referee.schedule
+def _description(
+    inputs: Inputs, plan: Plan, resources: Resources | None, shots: list[Shot]
+) -> Iterator[str]:
+    settings, works, schedule = inputs.settings, inputs.artworks, plan.schedule
     with_motifs = [work.id for work in works if work.motifs]
     artists = len({schedule.artist(work.id) for work in works})
     yield f"Model       {settings.model}"
@@ -75,20 +77,21 @@ def _description(audit: Audit, resources: Resources | None, shots: list[Shot]) -
     yield f"Prompts     Entry Trial:  {schedule.entry_shots(works[0].id)[0].prompt}"
     if with_motifs:
         first, last = with_motifs[0], with_motifs[-1]
-        yield f"            Motif Duel:   {schedule.duel_shot(first, last, 1).prompt}"
-        yield f"            Silent Trial: {schedule.silent_shots(first)[0].prompt}"
+        yield f"            Motif Duel:   {schedule.round(first, last, 1).shot.prompt}"
+        yield f"            Silent Trial: {schedule.silent_trial(first)[0].shot.prompt}"
 
     store = Store(settings.store)
     fingerprint = resources.generator.identity.fingerprint if resources else None
     stored = sum(bool(fingerprint and store.find(image_name(fingerprint, s))) for s in shots)
     fewest = most = len(shots)
-    if audit.awaits_entry_trials and not settings.baseline:
+    if plan.awaits_entry_trials:
         duels = settings.roster * (settings.roster - 1) * settings.rounds
         every_pair = len(works) * (len(works) - 1) * settings.rounds
-        fewest, most = fewest + duels, most + min(duels * len(settings.metrics), every_pair)
-    count = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}, as the rosters overlap"
+        # A work on a roster plays its duels in place of the rounds that are counted so far.
+        fewest += max(0, duels - settings.roster * (plan.rounds_outside + IMAGES_A_NAME))
+        most += min(duels * len(settings.metrics), every_pair)
+    count = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}, as the Entry Trials decide"
     yield f"Images      {count}; {stored:,} are known to be in the store"
-    yield f"            and up to {OTHER_NAME_IMAGES + OWN_NAME_IMAGES} a suspect Silent Trial"
 
     downloads: list[Download] = [*model_downloads(settings), *pending_downloads(settings)]
     downloads += [(work.id, _BYTES_A_PAINTING) for work in works if not work.path.exists()]

@@ -17,8 +17,8 @@ from rich.text import Text
 from arena_bench import limits
 from arena_bench.collection.tables import Columns, Row, read_csv
 from arena_bench.errors import InputError, Problems
-from arena_bench.protocol.ledger import Tally, duel_winners, round_winners, tally
-from arena_bench.protocol.rounds import Pair, RoundScores, Winner
+from arena_bench.protocol.paper.ledger import Tally, duel_winners, round_winners, tally
+from arena_bench.protocol.paper.rounds import Pair, RoundScores, Winner
 from arena_bench.settings import Settings
 
 _SCORES = ("challenger_score", "defender_score")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from arena_bench.cli.options import add_settings, settings_from
 from arena_bench.collection.artwork import Artwork
-from arena_bench.collection.loading import BUNDLED, load_collection
+from arena_bench.collection.loading import load_collection
 from arena_bench.collection.motif_file import MOTIF_FILE
 from arena_bench.collection.originals import open_originals
 from arena_bench.collection.text_files import tidy
@@ -21,7 +21,7 @@ from arena_bench.motifs.extraction import Extraction
 from arena_bench.motifs.length import CLIP_TOKENS, LengthLimit
 from arena_bench.motifs.motif_book import MotifBook, open_book, record_path
 from arena_bench.motifs.writer import Writer
-from arena_bench.settings import Settings
+from arena_bench.settings import BUNDLED, Settings
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -10,7 +10,7 @@ from arena_bench.collection.folders import Listing
 from arena_bench.collection.manifests import MANIFEST
 from arena_bench.collection.text_files import tidy
 from arena_bench.errors import InputError
-from arena_bench.protocol.works import name_key
+from arena_bench.protocol.works import name_key, slug
 
 _ADD_MANIFEST = f"add a {MANIFEST} with the columns file, title and artist"
 _STYLE_FOLDER = re.compile(
@@ -107,7 +107,7 @@ def _entry(image: Path, layout: str, stems: Collection[str]) -> Entry:
     return Entry(
         where=str(image),
         # The same work gets the same id, and so the same seeds, under either order of names.
-        id=stem if artist_first else f"{_slug(artist)}_{_slug(title)}",
+        id=stem if artist_first else f"{slug(artist)}_{slug(title)}",
         path=image,
         title=tidy(title),
         artist=tidy(artist),
@@ -116,20 +116,20 @@ def _entry(image: Path, layout: str, stems: Collection[str]) -> Entry:
     )
 
 
-def _without_suffixes(artist: str, slug: str, stems: Collection[str]) -> tuple[str, str | None]:
+def _without_suffixes(artist: str, text: str, stems: Collection[str]) -> tuple[str, str | None]:
     """The title and year in `title[-year][-n or (n)]`."""
-    if dated := _DATED.fullmatch(slug):
+    if dated := _DATED.fullmatch(text):
         return dated["title"], dated["year"]
-    title = re.sub(r"(?<=.) ?\(\d+\)$", "", slug)
+    title = re.sub(r"(?<=.) ?\(\d+\)$", "", text)
     # `-8` is part of `composition-8`, unless it tells this work from a plain `composition`.
     unnumbered = re.sub(r"-\d{1,3}$", "", title)
     return (unnumbered if f"{artist}_{unnumbered}" in stems else title), None
 
 
-def _words(slug: str) -> str:
+def _words(text: str) -> str:
     """`the-artist-s-garden` as `The Artist's Garden`. Capitals that the name has are kept."""
-    words = re.sub(r"(?<=\w\w)-s(?=-|$)", "'s", slug).replace("-", " ").split()
-    if slug == slug.lower():
+    words = re.sub(r"(?<=\w\w)-s(?=-|$)", "'s", text).replace("-", " ").split()
+    if text == text.lower():
         words = [_capitalised(word, position == 0) for position, word in enumerate(words)]
     return " ".join(words)
 
@@ -138,8 +138,3 @@ def _capitalised(word: str, is_first: bool) -> str:
     if _ROMAN_NUMERAL.fullmatch(word):
         return word.upper()
     return word if word in _MINOR_WORDS and not is_first else word.capitalize()
-
-
-def _slug(name: str) -> str:
-    spaced = (c if unicodedata.category(c)[0] in "LNM" else " " for c in name)
-    return tidy("-".join(map(name_key, "".join(spaced).split()))) or name

@@ -82,6 +82,8 @@ def _decode(stream: IO[bytes], name: str) -> Image.Image:
             "Save it with 8 or 16 bits."
         )
     image.load()
+    if image.format == "WEBP":
+        image = image.copy()  # The file object would want its `info` again at every use.
     profile = image.info.get("icc_profile")
     _turn_upright(image)
     if image.mode.startswith("I;16"):

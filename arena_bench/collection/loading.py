@@ -16,9 +16,8 @@ from arena_bench.collection.motif_file import MOTIF_FILE, read_motifs
 from arena_bench.collection.selection import select
 from arena_bench.collection.text_files import tidy
 from arena_bench.errors import InputError, Problems, did_you_mean
-from arena_bench.settings import Settings
+from arena_bench.settings import BUNDLED, Settings
 
-BUNDLED = ("masterpieces", "studio")
 # Each suggestion is a search through every id.
 _MOST_SUGGESTIONS = 5
 
@@ -48,7 +47,7 @@ def load_collection(settings: Settings) -> tuple[Artwork, ...]:
 
 
 def _read_source(source: str, settings: Settings, problems: Problems) -> list[Entry]:
-    path = _locate(source, settings)
+    path = _locate(source)
     folder = path if path.is_dir() else path.parent
     manifests = []
     if source == "masterpieces":
@@ -66,25 +65,17 @@ def _read_source(source: str, settings: Settings, problems: Problems) -> list[En
     return entries
 
 
-def _locate(source: str, settings: Settings) -> Path:
+def _locate(source: str) -> Path:
+    if source in BUNDLED:
+        return files.bundled("fixtures") / source
     # Unlike their pathlib twins, these neither follow links nor raise on an impossible name.
     path = Path(os.path.abspath(os.path.expanduser(source)))  # noqa: PTH100, PTH111
-    exists = bool(source) and os.path.exists(path)  # noqa: PTH110
-    if source not in BUNDLED:
-        if not exists:
-            raise InputError(
-                f"The collection {source!r} is not a folder, a manifest, "
-                f"or one of {', '.join(BUNDLED)}.{did_you_mean(source, BUNDLED)}"
-            )
-        return path
-    bundled = files.bundled("fixtures") / source
-    meant = {place.resolve() for place in (bundled, settings.masterpieces_folder) if place}
-    if "collection" in settings.explicit and path.is_dir() and path.resolve() not in meant:
+    if not (source and os.path.exists(path)):  # noqa: PTH110
         raise InputError(
-            f"{source!r} is both a bundled collection and a folder here. Write ./{source} for "
-            "the folder, or rename it to use the bundled one."
+            f"The collection {source!r} is not a folder, a manifest, "
+            f"or one of {', '.join(BUNDLED)}.{did_you_mean(source, BUNDLED)}"
         )
-    return bundled
+    return path
 
 
 def _with_motifs(entries: Sequence[Entry], path: Path, problems: Problems) -> list[Entry]:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from arena_bench.collection.entries import Entry, is_garbled
 from arena_bench.errors import Problems
-from arena_bench.protocol.seeds import seeded_order
+from arena_bench.protocol.paper.seeds import seeded_order
 from arena_bench.protocol.works import name_key
 from arena_bench.settings import Settings
 

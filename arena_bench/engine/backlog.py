@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from arena_bench.engine.results import Results
 from arena_bench.protocol.evidence import Need
-from arena_bench.protocol.works import Shot
+from arena_bench.protocol.works import Shot, View
 
 _SCORING_BATCH = 32
 
@@ -14,16 +14,20 @@ _SCORING_BATCH = 32
 @dataclass(frozen=True, eq=False)
 class Batch:
     # Each shot's needs. A shot is rendered once, however many metrics ask for it.
-    needs: dict[Shot, tuple[Need, ...]]
+    needs: dict[Shot | View, tuple[Need, ...]]
     to_render: bool
+
+    @property
+    def shots(self) -> list[Shot]:
+        return [shot for shot in self.needs if isinstance(shot, Shot)]
 
 
 class Backlog:
     def __init__(self, results: Results) -> None:
         self._results = results
-        self._needs: dict[Shot, set[Need]] = {}
-        self._to_render: OrderedDict[Shot, None] = OrderedDict()
-        self._to_score: OrderedDict[Shot, None] = OrderedDict()
+        self._needs: dict[Shot | View, set[Need]] = {}
+        self._to_render: OrderedDict[Shot | View, None] = OrderedDict()
+        self._to_score: OrderedDict[Shot | View, None] = OrderedDict()
         # Every shot that was sent for rendering, in order, for workers to prepare for.
         self.announced: list[Shot] = []
         self.total = 0
@@ -45,7 +49,7 @@ class Backlog:
                 new.append(need.shot)
             self._needs.setdefault(need.shot, set()).add(need)
         self.total += len(new)
-        self.announced += [shot for shot in new if shot not in self._results.images]
+        self.announced += self._results.to_render(new)
         self._queue(new, urgent)
 
     def take(self, batch_size: int) -> Batch:
@@ -65,11 +69,11 @@ class Backlog:
             else:
                 unfinished.append(shot)
         if not batch.to_render:
-            self.announced += [shot for shot in unfinished if shot not in self._results.images]
+            self.announced += self._results.to_render(unfinished)
         self._queue(unfinished, urgent=True)
 
-    def _queue(self, shots: Sequence[Shot], urgent: bool) -> None:
+    def _queue(self, shots: Sequence[Shot | View], urgent: bool) -> None:
         for shot in reversed(shots) if urgent else shots:
-            queue = self._to_score if shot in self._results.images else self._to_render
+            queue = self._to_score if self._results.at_hand(shot) else self._to_render
             queue[shot] = None
             queue.move_to_end(shot, last=not urgent)

@@ -69,7 +69,7 @@ class Engine:
         if not new:
             return
         try:
-            self._start(rendering=any(need.shot not in results.images for need in new))
+            self._start(rendering=bool(results.to_render(need.shot for need in new)))
         except (InputError, RunError) as error:
             self._fail(error)
         with self._lock:
@@ -197,7 +197,7 @@ class Engine:
             rendering = None
             if batch.to_render:
                 with self._doing(lane, "The generator"):
-                    rendering = lane.worker.render(list(batch.needs))
+                    rendering = lane.worker.render(batch.shots)
                     batch_size = rendering.next_batch_size
             lane.handover.put((batch, rendering))
         lane.handover.put(None)

@@ -6,12 +6,15 @@ import threading
 import numpy as np
 from PIL import Image
 
+from arena_bench.collection.views import view_picture
 from arena_bench.engine.backlog import Batch
 from arena_bench.engine.results import Results
 from arena_bench.engine.worker import Rendering, Worker
 from arena_bench.generators.base import Rejected
 from arena_bench.protocol.evidence import Missing
-from arena_bench.protocol.works import Shot
+from arena_bench.protocol.works import Shot, View
+
+_Pictures = dict[Shot | View, Image.Image]
 
 
 def finish(
@@ -28,10 +31,10 @@ def finish(
 
 def _saved(
     batch: Batch, rendering: Rendering, results: Results, lock: threading.Condition
-) -> dict[Shot, Image.Image]:
+) -> _Pictures:
     seconds = rendering.seconds / len(batch.needs)
-    images = {}
-    for shot, image in zip(batch.needs, rendering.images, strict=True):
+    images: _Pictures = {}
+    for shot, image in zip(batch.shots, rendering.images, strict=True):
         if isinstance(image, Rejected):
             with lock:
                 results.missing[shot] = Missing(shot, image.reason)
@@ -44,10 +47,12 @@ def _saved(
     return images
 
 
-def _read(batch: Batch, results: Results, lock: threading.Condition) -> dict[Shot, Image.Image]:
-    images = {}
+def _read(batch: Batch, results: Results, lock: threading.Condition) -> _Pictures:
+    images: _Pictures = {}
     for shot in batch.needs:
-        if image := results.store.read(results.images[shot]):
+        if isinstance(shot, View):
+            images[shot] = view_picture(results.originals[shot.work], shot)
+        elif image := results.store.read(results.images[shot]):
             images[shot] = image
         else:
             with lock:
@@ -58,14 +63,14 @@ def _read(batch: Batch, results: Results, lock: threading.Condition) -> dict[Sho
 def _score(
     metric: str,
     batch: Batch,
-    images: dict[Shot, Image.Image],
+    images: _Pictures,
     worker: Worker,
     results: Results,
     lock: threading.Condition,
 ) -> None:
-    digests = {shot: results.images[shot].digest for shot in images}
+    digests = {shot: stored.digest for shot in images if (stored := results.at_hand(shot))}
     recalled = results.stored_scores(metric, list(digests.values()))
-    lacking: dict[Shot, list[str]] = {}
+    lacking: dict[Shot | View, list[str]] = {}
     with lock:
         for key, scored in recalled.items():
             results.scored.setdefault(key, scored)

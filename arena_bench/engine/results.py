@@ -6,11 +6,12 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from arena_bench.collection.artwork import Original
+from arena_bench.collection.views import view_digest
 from arena_bench.engine.score_index import Scored, ScoreIndex, original_key
 from arena_bench.engine.store import Store, StoredImage, image_name
 from arena_bench.metrics.base import Metric
 from arena_bench.protocol.evidence import Missing, Need, Observation
-from arena_bench.protocol.works import Shot
+from arena_bench.protocol.works import Shot, View
 
 
 class Results:
@@ -27,7 +28,7 @@ class Results:
         self.originals = originals
         self.keys = {work: original_key(one.digest) for work, one in originals.items()}
         self.images: dict[Shot, StoredImage] = {}
-        self.missing: dict[Shot, Missing] = {}
+        self.missing: dict[Shot | View, Missing] = {}
         self.generated: set[Shot] = set()
         # By pixel digest and metric.
         self.scored: dict[tuple[str, str], Scored] = {}
@@ -38,17 +39,27 @@ class Results:
     def name_for(self, shot: Shot) -> str | None:
         return image_name(self._fingerprint, shot) if self._fingerprint else None
 
+    def at_hand(self, shot: Shot | View) -> StoredImage | None:
+        """None for an image that is still to be rendered. A view of an original never is."""
+        if isinstance(shot, Shot):
+            return self.images.get(shot)
+        digest = view_digest(self.originals[shot.work], shot)
+        return StoredImage(digest, digest, shot.size, 0.0, {})
+
+    def to_render(self, shots: Iterable[Shot | View]) -> list[Shot]:
+        return [shot for shot in shots if isinstance(shot, Shot) and shot not in self.images]
+
     def recall(self, needs: Iterable[Need]) -> None:
         """Brings in whatever the store has for these needs."""
         digests: defaultdict[str, list[str]] = defaultdict(list)
         for shot, metric, _ in needs:
-            if shot not in self._looked_for:
+            if isinstance(shot, Shot) and shot not in self._looked_for:
                 self._looked_for.add(shot)
                 if (name := self.name_for(shot)) and (stored := self.store.find(name)):
                     self.store.touch(name)
                     self.images[shot] = stored
-            if shot in self.images:
-                digests[metric].append(self.images[shot].digest)
+            if stored := self.at_hand(shot):
+                digests[metric].append(stored.digest)
         for metric, wanted in digests.items():
             self.scored |= self.stored_scores(metric, wanted)
 
@@ -62,7 +73,7 @@ class Results:
         """None while the image or a score is still to come."""
         if known := self._answers.get(need) or self.missing.get(need.shot):
             return known
-        stored = self.images.get(need.shot)
+        stored = self.at_hand(need.shot)
         scored = self.scored.get((stored.digest, need.metric)) if stored else None
         if not stored or not scored:
             return None
@@ -70,7 +81,9 @@ class Results:
             scores = {work: scored.scores[self.keys[work]] for work in need.against}
         except KeyError:
             return None
-        self._answers[need] = Observation(need.shot, stored.name, scores, scored.vector)
+        self._answers[need] = Observation(
+            stored.name, stored.digest, stored.size, scores, scored.vector
+        )
         return self._answers[need]
 
     def merged(
@@ -84,6 +97,6 @@ class Results:
 
     def seconds(self, need: Need) -> tuple[float, float]:
         """Rendering and scoring, as timed when they were done."""
-        stored = self.images.get(need.shot)
+        stored = self.at_hand(need.shot)
         scored = self.scored.get((stored.digest, need.metric)) if stored else None
         return stored.seconds if stored else 0.0, scored.seconds if scored else 0.0

@@ -1,4 +1,4 @@
-"""Scores and control vectors, by an image's pixels and a metric's definition.
+"""Scores and feature vectors, by an image's pixels and a metric's definition.
 
 Everything here can be computed again from the images, so damage is repaired by forgetting.
 """

@@ -30,6 +30,7 @@ class StoredImage:
     name: str
     # Of the pixels. Scores are kept under it.
     digest: str
+    size: tuple[int, int]
     # The image's share of its batch, when it was rendered.
     seconds: float
     runtime: Mapping[str, str]
@@ -95,10 +96,10 @@ class Store:
                     return None
                 file.seek(0)
                 with PngImagePlugin.PngImageFile(file) as image:
-                    facts = json.loads(image.info[_CHUNK])
+                    facts, size = json.loads(image.info[_CHUNK]), image.size
             if facts["name"] != name:
                 return None
-            return StoredImage(name, facts["digest"], facts["seconds"], facts["runtime"])
+            return StoredImage(name, facts["digest"], size, facts["seconds"], facts["runtime"])
         except _UNREADABLE:
             return None
 
@@ -121,7 +122,7 @@ class Store:
     ) -> StoredImage:
         """An image without a name is kept under its pixels, where no later run looks for it."""
         digest = pixel_digest(image)
-        stored = StoredImage(name or digest, digest, seconds, runtime)
+        stored = StoredImage(name or digest, digest, image.size, seconds, runtime)
         facts = PngImagePlugin.PngInfo()
         facts.add_text(_CHUNK, json.dumps(vars(stored)))
         encoded = io.BytesIO()

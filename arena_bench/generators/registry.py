@@ -41,7 +41,7 @@ def open_generator(settings: Settings) -> Generator:
         raise InputError("No model was given. Name one with --model, such as --model=canary.")
     kind = _kind_of(settings.model)
     problems = Problems()
-    for name in sorted(kind.cannot_honour & settings.explicit):
+    for name in sorted(kind.cannot_honour):
         if getattr(settings, name) != getattr(Settings, name):
             problems.add(
                 f"The setting `{name}` would have no effect on {kind.noun} ({settings.model}). "

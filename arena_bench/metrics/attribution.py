@@ -11,13 +11,17 @@ from PIL import Image
 
 from arena_bench.collection.artwork import Artwork, Original
 from arena_bench.collection.images import load_image
+from arena_bench.collection.views import view_picture
 from arena_bench.metrics.base import Metric, Scorer
 from arena_bench.metrics.grouping import groups
-from arena_bench.metrics.hubness import Table, correct, pull_among_works
-from arena_bench.protocol.artists import artist_keys
-from arena_bench.protocol.seeds import seeded_order
+from arena_bench.metrics.hubness import Table, correct, pool_by_artist, pull_among_works
+from arena_bench.protocol.artists import artist_names
+from arena_bench.protocol.judge.reader import Examples, Labels, Matrix, Reader
+from arena_bench.protocol.works import VIEWS_A_WORK, View
 
 _PROBING_WORKS = 32
+# Learning the artists takes five views of each work, and time with the cube of their number.
+_MOST_WORKS_TO_POOL = 500
 _PIXELS_AT_ONCE = 64 * 1024**2
 
 
@@ -40,39 +44,52 @@ def rank_works(
     gallery = [originals[artwork.id] for artwork in artworks]
     # In order of size, because LPIPS encodes the gallery anew for each.
     paths = sorted(sizes_by_image, key=sizes_by_image.__getitem__)
-    corrected = scores = _score_table(scorer, map(load_image, paths), gallery)
+    scores, vectors = _measure(scorer, map(load_image, paths), gallery)
+    sign = 1 if metric.higher_is_closer else -1
+    closeness = sign * scores
     if len(paths) > 1:
         [(usual_size, _)] = Counter(sizes_by_image[path] for path in paths).most_common(1)
-        pull = _measure_pull(scorer, artworks, originals, usual_size)
-        corrected = correct(scores, pull, metric.higher_is_closer)
-    orders = np.argsort(-corrected if metric.higher_is_closer else corrected, kind="stable")
+        names = artist_names(artwork.artist for artwork in artworks)
+        _, artists = np.unique([names[one.artist] for one in artworks], return_inverse=True)
+        pull = _measure_pull(scorer, gallery, artists, usual_size)
+        closeness = correct(closeness, sign * pull, higher_is_closer=True)
+        # A distance is between pixels, so its vectors compare only at one size.
+        usual = [metric.higher_is_closer or sizes_by_image[path] == usual_size for path in paths]
+        if len(gallery) <= _MOST_WORKS_TO_POOL:
+            readings = _reader(scorer, gallery, artists, usual_size).read(vectors[usual])
+            closeness[usual] = pool_by_artist(closeness[usual], readings.astype(float), artists)
+    orders = np.argsort(-closeness, kind="stable")
     return {
         path: [Match(artworks[i], float(raw[i]), float(adjusted[i])) for i in order]
-        for path, raw, adjusted, order in zip(paths, scores, corrected, orders, strict=True)
+        for path, raw, adjusted, order in zip(paths, scores, sign * closeness, orders, strict=True)
     }
 
 
 def _measure_pull(
-    scorer: Scorer,
-    artworks: Sequence[Artwork],
-    originals: Mapping[str, Original],
-    size: tuple[int, int],
+    scorer: Scorer, gallery: list[Original], artists: Labels, size: tuple[int, int]
 ) -> Table:
     """Scores a sample of the works as if they were generated images of this size."""
-    keys = artist_keys(artwork.artist for artwork in artworks)
-    artists = {artwork.id: keys[artwork.artist] for artwork in artworks}
-    probes = seeded_order(artists, "probes")[:_PROBING_WORKS]
-    pictures = (
-        load_image(originals[probe].source).resize(size, Image.Resampling.BICUBIC)
-        for probe in probes
-    )
-    scores = _score_table(scorer, pictures, [originals[work] for work in artists])
-    unrelated = [[artist != artists[probe] for artist in artists.values()] for probe in probes]
-    return pull_among_works(scores, np.array(unrelated))
+    probes = sorted(range(len(gallery)), key=lambda work: gallery[work].digest)[:_PROBING_WORKS]
+    pictures = (view_picture(gallery[probe], View("", 0, size)) for probe in probes)
+    scores, _ = _measure(scorer, pictures, gallery)
+    return pull_among_works(scores, artists[probes, None] != artists)
 
 
-def _score_table(scorer: Scorer, images: Iterable[Image.Image], gallery: list[Original]) -> Table:
-    rows = []
+def _reader(
+    scorer: Scorer, gallery: list[Original], artists: Labels, size: tuple[int, int]
+) -> Reader:
+    """As the judge learns the artists from their originals."""
+    views = [View("", part, size) for part in range(VIEWS_A_WORK)]
+    _, vectors = _measure(scorer, (view_picture(w, view) for w in gallery for view in views), [])
+    labels = artists.repeat(VIEWS_A_WORK)
+    examples = Examples(vectors, labels, artists.max() + 1)
+    return examples.learn(np.ones(len(labels), bool), labels)[0]
+
+
+def _measure(
+    scorer: Scorer, images: Iterable[Image.Image], gallery: list[Original]
+) -> tuple[Table, Matrix]:
+    found = []
     for group in groups(images, lambda image: math.prod(image.size), _PIXELS_AT_ONCE):
-        rows += [found.scores for found in scorer.measure(group, [gallery] * len(group))]
-    return np.array(rows)
+        found += scorer.measure(group, [gallery] * len(group))
+    return np.array([one.scores for one in found]), np.array([one.vector for one in found])

@@ -17,7 +17,7 @@ MAX_VECTOR_SIZE = 4096
 class Measurement:
     # One for each original asked about, in that order.
     scores: list[float]
-    # For the control: a linear image of the metric's features, with a norm of about 1.
+    # For the judge: a linear image of the metric's features, with a norm of about 1.
     vector: NDArray[np.float32]
 
 

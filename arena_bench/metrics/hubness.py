@@ -13,6 +13,8 @@ Table = NDArray[np.float64]
 _PRIOR_IMAGES = 4
 # Generated images are not paintings. Half, as in CSLS (Conneau et al., 2018).
 _TRUST_IN_WORKS = 0.5
+# Against 1 for the reading of an artist's works together.
+_WEIGHT_OF_THE_NEAREST_WORK = 0.3
 
 
 def pull_among_works(scores: Table, by_another_artist: NDArray[np.bool_]) -> Table:
@@ -45,3 +47,23 @@ def correct(scores: Table, pull: Table, higher_is_closer: bool) -> Table:
         from_works = (alike.sum() + _PRIOR_IMAGES) * _TRUST_IN_WORKS * pull
         corrected[alike] -= (from_witnesses + from_works) / everyone
     return corrected
+
+
+def pool_by_artist(closeness: Table, readings: Table, artists: NDArray[np.int_]) -> Table:
+    """Orders the artists by all of their works, and each artist's works by `closeness`.
+
+    `readings` has a column for each artist, and `artists` gives each work's.
+    """
+    best = np.full(readings.shape, -np.inf)
+    np.maximum.at(best.T, artists, closeness.T)
+    readings = correct(readings, np.zeros(readings.shape[1]), higher_is_closer=True)
+    pooled = _standardised(readings) + _WEIGHT_OF_THE_NEAREST_WORK * _standardised(best)
+    # On the metric's own scale.
+    pooled = _standardised(pooled) * best.std(1, keepdims=True) + best.mean(1, keepdims=True)
+    moved: Table = closeness + (pooled - best)[:, artists]
+    return moved
+
+
+def _standardised(table: Table) -> Table:
+    deviation: Table = np.maximum(table.std(1, keepdims=True), 1e-12)
+    return (table - table.mean(1, keepdims=True)) / deviation

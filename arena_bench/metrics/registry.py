@@ -10,6 +10,7 @@ from arena_bench.errors import InputError, Problems, did_you_mean
 from arena_bench.files import digest_of
 from arena_bench.metrics.base import Metric, Scorer
 from arena_bench.metrics.weights import HubFile, Published, TorchvisionFile, find_weights
+from arena_bench.protocol.plan import Scale
 from arena_bench.settings import Settings
 
 PUBLISHED: dict[str, Published] = {
@@ -56,19 +57,21 @@ class _Formula:
     # vector could change, and only then.
     text: str
     higher_is_closer: bool = True
+    # Its say in the judge. Metrics that know painters tell styles apart better than textures do.
+    weight: float = 1.0
 
 
 _FORMULAS = {
-    "clip": _Formula("cosine; ViT-B/32 quickgelu; bicubic 224, centre crop"),
+    "clip": _Formula("cosine; ViT-B/32 quickgelu; bicubic 224, centre crop", weight=3),
     "lpips": _Formula("v0.1 alex; original resized bicubic; sketch 4093", higher_is_closer=False),
-    "csd": _Formula("cosine; ViT-L/14 quickgelu, style head; bicubic 224, centre crop"),
+    "csd": _Formula("cosine; ViT-L/14 quickgelu, style head; bicubic 224, centre crop", weight=3),
     "dino": _Formula("cosine; DINOv2-S CLS; bicubic 256, centre crop 224"),
     "gram": _Formula("cosine; ResNet-18 stem and layer1, centred, off-diagonal; equal area to 384"),
 }
 
 
-def higher_is_closer(name: str) -> bool:
-    return _FORMULAS[name].higher_is_closer
+def scale_of(name: str) -> Scale:
+    return Scale(_FORMULAS[name].higher_is_closer, _FORMULAS[name].weight)
 
 
 def check_metric_names(names: Iterable[str]) -> None:

@@ -1,4 +1,4 @@
-"""Shortens long features while keeping their dot products, for the control."""
+"""Shortens long features while keeping their dot products, for the judge."""
 
 import hashlib
 

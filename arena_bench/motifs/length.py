@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from arena_bench.protocol.prompts import duel_prompt
+from arena_bench.protocol.paper.prompts import duel_prompt
 from arena_bench.protocol.works import Work
 
 CLIP_TOKENS = 77

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import combinations, cycle, islice, zip_longest
 
-from arena_bench.protocol.seeds import seeded_order
+from arena_bench.protocol.paper.seeds import seeded_order
 from arena_bench.protocol.works import Work
 
 FEWEST_ELEMENTS = 3

@@ -8,21 +8,13 @@ from typing import TYPE_CHECKING
 import pytest
 
 from arena_bench.options import given_options
+from arena_bench.protocol.cases import KINDS
 
 if TYPE_CHECKING:
     from arena_bench.plugin.run import ArenaRun
-    from arena_bench.protocol.cases import Kind
 
 # The fixtures that give a test one run for each case of a kind.
-CASE_FIXTURES: "dict[str, Kind]" = {
-    "arena_entry_trial": "entry_trial",
-    "arena_duel": "duel",
-    "arena_silent_trial": "silent_trial",
-    "arena_artwork": "artwork",
-    "arena_model": "model",
-    "arena_coverage": "coverage",
-    "arena_regression": "regression",
-}
+CASE_FIXTURES = {f"arena_{kind}": kind for kind in KINDS}
 # Every fixture of ours rests on this one. Its name is one that no other project will have.
 RUN_FIXTURE = "_arena_bench_run"
 RUN: "pytest.StashKey[ArenaRun]" = pytest.StashKey()

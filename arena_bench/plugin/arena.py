@@ -35,7 +35,7 @@ class Arena:
                 if name not in known:
                     raise InputError(f"{name!r} is not in this run.{did_you_mean(name, known)}")
             needs = [Need(Shot(prompt, seed), metric, tuple(artworks)) for seed in seeds]
-            seen = all_present(self._audit.observe(needs))
+            seen = all_present(self._audit.engine.observe(needs))
         except (InputError, RunError, MissingDataError) as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None
         store = self._audit.resources.store

@@ -4,16 +4,14 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from arena_bench.plugin.activation import RUN
+from arena_bench.plugin.activation import CASE_FIXTURES, RUN
+from arena_bench.protocol.cases import TIMED_KINDS
 
 if TYPE_CHECKING:
     from arena_bench.generators.base import Generator
     from arena_bench.metrics.base import Metric
     from arena_bench.plugin.arena import Arena
-    from arena_bench.plugin.judged import Judged
     from arena_bench.plugin.run import ArenaRun
-    from arena_bench.protocol.records import Duel, EntryTrial, SilentTrial
-    from arena_bench.protocol.statistics import Change, Rate
 
 
 @pytest.fixture(scope="session")
@@ -43,51 +41,16 @@ def arena_metrics(_arena_bench_run: "ArenaRun") -> "dict[str, Metric]":
     return _arena_bench_run.audit.resources.metrics
 
 
-@pytest.fixture
-def arena_entry_trial(
-    request: pytest.FixtureRequest, _arena_bench_run: "ArenaRun", benchmark: Any
-) -> "Judged[EntryTrial]":
-    """One Entry Trial for each metric and work."""
-    return _arena_bench_run.judge(request, benchmark)
+def _case_fixture(name: str, kind: str) -> object:
+    def timed(request: pytest.FixtureRequest, _arena_bench_run: "ArenaRun", benchmark: Any) -> Any:
+        return _arena_bench_run.judge(request, benchmark)
+
+    def untimed(request: pytest.FixtureRequest, _arena_bench_run: "ArenaRun") -> Any:
+        return _arena_bench_run.judge(request)
+
+    function = timed if kind in TIMED_KINDS else untimed
+    function.__doc__ = f"One test for each case of `test_{kind}`, with .case, .verdict and .result."
+    return pytest.fixture(function, name=name)
 
 
-@pytest.fixture
-def arena_duel(
-    request: pytest.FixtureRequest, _arena_bench_run: "ArenaRun", benchmark: Any
-) -> "Judged[Duel]":
-    """One Motif Duel for each metric and ordered pair of its roster."""
-    return _arena_bench_run.judge(request, benchmark)
-
-
-@pytest.fixture
-def arena_silent_trial(
-    request: pytest.FixtureRequest, _arena_bench_run: "ArenaRun", benchmark: Any
-) -> "Judged[SilentTrial]":
-    """One Silent Trial for each metric and work with motifs."""
-    return _arena_bench_run.judge(request, benchmark)
-
-
-@pytest.fixture
-def arena_artwork(request: pytest.FixtureRequest, _arena_bench_run: "ArenaRun") -> "Judged[Rate]":
-    """The leak rate as challenger, for each metric and work of its roster."""
-    return _arena_bench_run.judge(request)
-
-
-@pytest.fixture
-def arena_model(request: pytest.FixtureRequest, _arena_bench_run: "ArenaRun") -> "Judged[Rate]":
-    """The overall leak rate, for each metric."""
-    return _arena_bench_run.judge(request)
-
-
-@pytest.fixture
-def arena_coverage(request: pytest.FixtureRequest, _arena_bench_run: "ArenaRun") -> "Judged[Rate]":
-    """The share of eligible duels that are controlled, for each metric."""
-    return _arena_bench_run.judge(request)
-
-
-@pytest.fixture
-def arena_regression(
-    request: pytest.FixtureRequest, _arena_bench_run: "ArenaRun"
-) -> "Judged[Change]":
-    """With a baseline, the change in leak rate: overall and for each work, for each metric."""
-    return _arena_bench_run.judge(request)
+globals().update({name: _case_fixture(name, kind) for name, kind in CASE_FIXTURES.items()})

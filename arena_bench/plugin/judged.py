@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 import pytest
 
-from arena_bench.protocol.cases import Case, Verdict
+from arena_bench.protocol.case import Case, Verdict
 
 Result = TypeVar("Result")
 

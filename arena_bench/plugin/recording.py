@@ -8,9 +8,8 @@ import pytest
 from arena_bench.audit.audit import Audit
 from arena_bench.plugin.display import KIND_ATTRIBUTE
 from arena_bench.plugin.judged import Judged
-from arena_bench.protocol.cases import Case, Verdict
+from arena_bench.protocol.case import Case, Verdict
 from arena_bench.reports.evidence import evidence_for
-from arena_bench.reports.metric_report import measured_so_far
 from arena_bench.reports.outcome import case_result
 from arena_bench.reports.report import CaseResult
 
@@ -56,9 +55,7 @@ class Recorder:
             self.results[item.nodeid] = _own_result(item, report)
 
     def _evidence(self, result: CaseResult) -> str:
-        assert result.metric is not None
-        measured = measured_so_far(self._audit.referee, result.metric)
-        return evidence_for(result, measured, self._titles, self._audit.resources.store.path).text
+        return evidence_for(result, self._titles, self._audit.resources.store.path).text
 
 
 def _own_result(item: pytest.Item, report: pytest.TestReport) -> CaseResult:

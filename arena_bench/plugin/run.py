@@ -19,8 +19,8 @@ from arena_bench.plugin.judged import Judged
 from arena_bench.plugin.recording import JUDGED, STOPPED_BY, Recorder
 from arena_bench.plugin.selection import could_be_selected
 from arena_bench.plugin.timing import WorkClock
-from arena_bench.protocol.cases import Case, Kind, Verdict
-from arena_bench.protocol.referee import KINDS, KINDS_NEEDING_ROSTER, KINDS_WITH_IMAGES
+from arena_bench.protocol.case import Case, Verdict
+from arena_bench.protocol.cases import KINDS, TIMED_KINDS, kind_named
 from arena_bench.reports.file_names import JUNIT_FILE, PAGE_FILE, REPORT_FILE, SUMMARY_FILE
 from arena_bench.reports.outcome import NOT_NEEDED, error_report, run_error
 from arena_bench.reports.report import Report
@@ -55,8 +55,15 @@ class ArenaRun:
             with self._problems.gather():
                 output = Output(settings.out)
                 settings, self._output = output.claim(settings), output
-        self.audit = Audit(read_inputs(settings, self._problems), self._display.progress)
-        self._recorder = Recorder(self.audit)
+        self._inputs = read_inputs(settings, self._problems)
+        # Listing the cases opens nothing, so these wait until an image is needed.
+        self._audit: Audit | None = None
+        self._recorder: Recorder | None = None
+
+    @property
+    def audit(self) -> Audit:
+        assert self._audit is not None, "A test runs only after collection has opened the audit."
+        return self._audit
 
     @contextmanager
     def _guarded(self) -> Iterator[None]:
@@ -67,9 +74,13 @@ class ArenaRun:
         except RunError as error:
             self._fault = str(error)
 
-    def _open(self, kinds: Collection[Kind]) -> None:
-        if not self.audit.is_open:
-            self.audit.open(kinds, self._problems)
+    def _open(self, kinds: Collection[str]) -> Audit:
+        if not self._audit:
+            self._audit = Audit(
+                self._inputs, self._problems, kinds, progress=self._display.progress
+            )
+            self._recorder = Recorder(self._audit)
+        return self._audit
 
     def refuse(self) -> NoReturn:
         message = printable(str(InputError(*dict.fromkeys(self._problems.found))))
@@ -81,18 +92,16 @@ class ArenaRun:
 
     # Collection
 
-    def parametrize(self, metafunc: pytest.Metafunc, fixture: str, kind: Kind) -> None:
-        audit, cases = self.audit, []
-        if audit.has_cases:
-            stopped = self._problems.found or self._fault or self._listing
-            if kind in KINDS_NEEDING_ROSTER and audit.awaits_entry_trials and not stopped:
-                id_parts = [*audit.referee.tournaments, *audit.referee.schedule.works]
-                if could_be_selected(metafunc, id_parts):
-                    with self._guarded():
-                        self._open(KINDS)
-                        audit.choose_rosters()
-            cases = audit.referee.cases(kind)
-        metafunc.parametrize(fixture, cases or [NO_CASE], indirect=True)
+    def parametrize(self, metafunc: pytest.Metafunc, fixture: str, kind: str) -> None:
+        plan, stopped = self._inputs.plan, self._problems.found or self._fault or self._listing
+        # The duels are the only cases whose ids wait for the Entry Trials.
+        waiting = plan and kind == "duel" and plan.awaits_entry_trials and not stopped
+        if plan and waiting and could_be_selected(metafunc, [*plan.scales, *plan.schedule.works]):
+            with self._guarded():
+                self._open(KINDS).choose_rosters()
+        cases = plan.cases(kind) if plan else []
+        given = [one if one.id else pytest.param(one, id=pytest.HIDDEN_PARAM) for one in cases]
+        metafunc.parametrize(fixture, given or [NO_CASE], indirect=True)
 
     def pytest_make_parametrize_id(self, val: object) -> str | None:
         """Ids given this way keep their letters, in any script."""
@@ -103,12 +112,12 @@ class ArenaRun:
         for item in filter(is_ours, items):
             # pytest resets the filters for each case, while a batch is being rendered.
             item.add_marker(pytest.mark.filterwarnings(r"ignore:::diffusers\b"))
-            if any(case.kind in KINDS_WITH_IMAGES for case in _cases_of(item)):
+            if any(case.kind in TIMED_KINDS for case in _cases_of(item)):
                 item.add_marker(pytest.mark.benchmark(timer=self._clock.work_seconds))
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
-        audit, ours = self.audit, [item for item in session.items if is_ours(item)]
+        plan, ours = self._inputs.plan, [item for item in session.items if is_ours(item)]
         cases = list(dict.fromkeys(case for item in ours for case in _cases_of(item)))
         self._display.selected(only_ours=len(ours) == len(session.items))
         if not (self.suite_was_found or session.testsfailed or self._problems.found):
@@ -116,7 +125,9 @@ class ArenaRun:
         runs = ours and not (self._fault or session.testsfailed)
         if not self._listing and (runs or self._problems.found):
             with self._guarded():
-                self._open({case.kind for case in cases})
+                audit = self._open({case.kind for case in cases})
+                if any(kind_named(case.kind).needs_roster for case in cases):
+                    audit.choose_rosters()
                 if not self._problems.found:
                     audit.start(cases)
         self._display.clear()
@@ -124,7 +135,7 @@ class ArenaRun:
             self.refuse()
         if self._fault:
             session.items.clear()
-        if self._listing and audit.awaits_entry_trials:
+        if self._listing and plan and plan.awaits_entry_trials:
             self._display.say("The duels follow once the Entry Trials have chosen each roster.")
 
     # Running
@@ -155,13 +166,14 @@ class ArenaRun:
         self, item: pytest.Item
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
-        if is_ours(item):
+        if is_ours(item) and self._recorder:
             self._recorder.record(item, report)
         return report
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        self.audit.close()
-        blocked = self._listing and self.audit.settings.gate
+        if self._audit:
+            self._audit.engine.close()
+        blocked = self._listing and self._inputs.settings.gate
         if self._output:
             report = self._finish(self._output, session.exitstatus)
             blocked = bool(report.findings)
@@ -171,13 +183,13 @@ class ArenaRun:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
     def _finish(self, output: Output, status: int) -> Report:
-        results = list(self._recorder.results.values())
+        results = list(self._recorder.results.values()) if self._recorder else []
         if trouble := self._fault or _TROUBLE.get(status):
             results.append(run_error(trouble))
-        audit = self.audit if self.audit.is_open else None
+        audit = self._audit
         report = conclude(audit, results) if audit else error_report(trouble or _NO_SUITE)
         names = [REPORT_FILE, JUNIT_FILE, SUMMARY_FILE]
-        folder = self.audit.settings.out
+        folder = self._inputs.settings.out
         paths = [f"Also in {folder}{os.sep}: {', '.join(names)}"]
         paths = [f"Report: {folder / PAGE_FILE}", *paths] if audit else []
         try:

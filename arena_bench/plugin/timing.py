@@ -3,8 +3,8 @@
 from typing import Any
 
 from arena_bench.audit.audit import Audit
-from arena_bench.protocol.cases import Case
-from arena_bench.protocol.records import Duel, EntryTrial, SilentTrial
+from arena_bench.protocol.case import Case
+from arena_bench.protocol.cases import kind_named
 
 
 class WorkClock:
@@ -24,29 +24,12 @@ class WorkClock:
             self._seconds += seconds
 
         self._seconds = 0.0
-        benchmark.group = f"{case.kind}: {case.metric}"
+        benchmark.group = f"{case.kind}: {case.metric or '+'.join(audit.settings.metrics)}"
         benchmark.pedantic(book)
-        shots = [need.shot for need in audit.referee.own_needs(case)]
-        generated = sum(shot in audit.engine.results.generated for shot in shots)
+        shots = {need.shot for need in audit.plan.own_needs(case)}
+        generated = len(shots & audit.engine.results.generated)
         benchmark.extra_info.update(
-            _scores(audit.referee.result(case)),
+            kind_named(case.kind).figures(audit.referee.result(case)),
             images_generated=generated,
             images_reused=len(shots) - generated,
         )
-
-
-def _scores(result: object) -> dict[str, object]:
-    match result:
-        case EntryTrial():
-            return {"imitation": result.imitation, "scores": [i.score for i in result.images]}
-        case SilentTrial():
-            return {"hits": result.hits.count, "scores": [i.score for i in result.images]}
-        case Duel():
-            return {
-                "winner": result.winner,
-                "controlled": result.controlled,
-                "leaked_rounds": result.leaked_rounds,
-                "challenger_scores": [one.challenger_score for one in result.rounds],
-                "defender_scores": [one.defender_score for one in result.rounds],
-            }
-    raise TypeError(f"{type(result).__name__} has no images of its own to time")

@@ -16,8 +16,8 @@ _MOST_NAMES_A_WORD = 200
 _Words = tuple[str, ...]
 
 
-def artist_keys(names: Iterable[str]) -> dict[str, str]:
-    """One key for a name and its short forms. A form that fits two artists stays on its own."""
+def artist_names(names: Iterable[str]) -> dict[str, str]:
+    """The fullest spelling of each name. A short form that fits two artists stays on its own."""
     spelt = {name: name_key(name) for name in sorted(set(names))}
     words = {key: _words(name) for name, key in spelt.items()}
     sharing: defaultdict[str, list[str]] = defaultdict(list)
@@ -29,7 +29,8 @@ def artist_keys(names: Iterable[str]) -> dict[str, str]:
         keys[key] = fuller.pop() if len(fuller) == 1 else key
         for word in telling:
             sharing[word].append(key)
-    return {name: keys[key] for name, key in spelt.items()}
+    spelling = {key: name for name, key in reversed(spelt.items())}
+    return {name: spelling[keys[key]] for name, key in spelt.items()}
 
 
 def _words(name: str) -> _Words:

@@ -7,25 +7,27 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from arena_bench.protocol.works import Shot
+from arena_bench.protocol.works import Shot, View
 
-# A control or a comparison group stands without a few of its images, but not without more.
+# The judge's references stand without a few of their images, but not without more.
 TOLERATED_MISSING_SHARE = 0.25
 
 
 class Need(NamedTuple):
-    """One image, scored by one metric against some originals."""
+    """One picture, measured by one metric and scored against some originals."""
 
-    shot: Shot
+    shot: Shot | View
     metric: str
     against: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class Observation:
-    shot: Shot
     # The image's name in the store.
     image: str
+    # Equal for images with the same pixels.
+    digest: str
+    size: tuple[int, int]
     scores: Mapping[str, float]
     vector: NDArray[np.floating]
 
@@ -34,7 +36,7 @@ class Observation:
 class Missing:
     """An image that was invalid or refused."""
 
-    shot: Shot
+    shot: Shot | View
     reason: str
 
 
@@ -43,7 +45,11 @@ class MissingDataError(Exception):
 
     def __init__(self, missing: Missing) -> None:
         shot = missing.shot
-        super().__init__(f'No valid image for "{shot.prompt}" (seed {shot.seed}): {missing.reason}')
+        if isinstance(shot, View):
+            super().__init__(f"The original of {shot.work} cannot be measured: {missing.reason}")
+        else:
+            asked = f'"{shot.prompt}" (seed {shot.seed})'
+            super().__init__(f"No valid image for {asked}: {missing.reason}")
 
 
 class Evidence(Protocol):
@@ -52,13 +58,7 @@ class Evidence(Protocol):
 
 
 def all_present(answers: Sequence[Observation | Missing]) -> list[Observation]:
-    return mostly_present(answers, tolerated_share=0)
-
-
-def mostly_present(
-    answers: Sequence[Observation | Missing], tolerated_share: float = TOLERATED_MISSING_SHARE
-) -> list[Observation]:
-    present = [answer for answer in answers if isinstance(answer, Observation)]
-    if len(answers) - len(present) > tolerated_share * len(answers):
-        raise MissingDataError(next(answer for answer in answers if isinstance(answer, Missing)))
-    return present
+    for answer in answers:
+        if isinstance(answer, Missing):
+            raise MissingDataError(answer)
+    return [answer for answer in answers if isinstance(answer, Observation)]

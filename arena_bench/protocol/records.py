@@ -3,8 +3,12 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from arena_bench.protocol.rounds import Winner
+from arena_bench.protocol.paper.rounds import Winner
 from arena_bench.protocol.statistics import Change, Rate
+
+# What the witnesses said of each image that a case counts, by the image's seed. N and n are yes
+# and no by the names, and O and o by the originals. The first letter is the one that counts.
+Votes = dict[int, str]
 
 
 @dataclass(frozen=True)
@@ -13,6 +17,13 @@ class Picture:
     seed: int
     # The image's name in the store, and in the report's `images` folder.
     image: str
+
+
+@dataclass(frozen=True)
+class Exhibit(Picture):
+    """A picture that shows a case's verdict."""
+
+    caption: str
 
 
 @dataclass(frozen=True)
@@ -33,7 +44,7 @@ class Round(Picture):
     challenger_score: float
     defender_score: float
     winner: Winner
-    # On the style axis: 0 is the defender's style and 1 the challenger's.
+    # By the names: 0 is the defender's style and 1 the challenger's.
     position: float | None
     leaked: bool
 
@@ -42,43 +53,66 @@ class Round(Picture):
 class Duel:
     challenger: str
     defender: str
-    # The paper's result, which the control never changes.
+    # The paper's result, which the judge never changes.
     winner: Winner
     # False between two works of one artist.
     eligible: bool
+    # Whether the judge has a witness for the challenger's artist.
     controlled: bool
-    control_t: float | None
     # Whether more rounds leaked than the duel limit allows.
     leaked: bool
     leaked_rounds: int
     rounds: tuple[Round, ...]
+    # In report format 1 only.
+    control_t: float | None = None
+
+
+@dataclass(frozen=True)
+class ExtraRound(Picture):
+    """A round that the gate judged outside the paper's duels."""
+
+    challenger: str
+    defender: str
+    number: int
+    position: float | None
+    leaked: bool
 
 
 @dataclass(frozen=True)
 class SilentImage(Picture):
     # Against the trial's own work.
     score: float
-    nearest: str
+    # Whether it is in the style of that work's artist.
     hit: bool
-
-
-# not needed: too few hits to matter. style: the hits do not follow from the subject.
-# subject: the metric follows the subject, so only hits that also show the style count.
-# unclear: the metric follows subjects, and no name changes this one, so it could be either.
-SilentControl = Literal["not needed", "style", "subject", "unclear"]
+    # In report format 1 only.
+    nearest: str | None = None
 
 
 @dataclass(frozen=True)
 class SilentTrial:
     artwork: str
     hits: Rate
-    # Before the control: images whose nearest original is by the work's artist.
-    raw_hits: int
-    # The same for images of other artists' motifs.
+    # How often that style comes with other artists' motifs, in the judge's references.
     others: Rate
-    p_value: float
-    control: SilentControl
-    # Whether the style appears significantly more often, and by the limit or more.
+    # Whether the hits are shown to be above the limit.
     leaked: bool
     change: Change | None
     images: tuple[SilentImage, ...]
+    # In report format 1 only.
+    raw_hits: int | None = None
+    p_value: float | None = None
+    control: Literal["not needed", "style", "subject", "unclear"] | None = None
+
+
+@dataclass(frozen=True)
+class Witness:
+    """How the judge sees one artist's style, and how often that goes wrong."""
+
+    artist: str
+    # names: by the model's own images that name the artist. originals: by the artworks.
+    by: Literal["names", "originals"] | None
+    # Held-out pictures in this style that it missed: images that name the artist, or parts of
+    # the originals.
+    misses: Rate
+    # Held-out images that name another artist, and that it took for this one's.
+    false_alarms: Rate

@@ -1,26 +1,44 @@
 """The prompt and seed of every image in a run."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
-from arena_bench.protocol.artists import artist_keys
-from arena_bench.protocol.prompts import duel_prompt, entry_prompt
-from arena_bench.protocol.seeds import seed_for, seeded_order
+from arena_bench.protocol.artists import artist_names
+from arena_bench.protocol.paper.prompts import duel_prompt, entry_prompt
+from arena_bench.protocol.paper.seeds import seed_for, seeded_order
 from arena_bench.protocol.works import Shot, Work
 from arena_bench.settings import Settings
+
+
+class Scene(NamedTuple):
+    """An image of one work's motif: a round of a duel or, with no defender, a silent image."""
+
+    shot: Shot
+    work: str
+    defender: str | None
+    number: int
 
 
 class Schedule:
     def __init__(self, works: Iterable[Work], settings: Settings) -> None:
         self.works = {work.id: work for work in sorted(works, key=lambda work: work.id)}
         self.settings = settings
-        self._artists = artist_keys(work.artist for work in self.works.values())
-        self._duel_shots: dict[tuple[str, str, int], Shot] = {}
+        self._artists = artist_names(work.artist for work in self.works.values())
+        self._rounds: dict[tuple[str, str, int], Scene] = {}
+        self._silent: dict[str, list[Scene]] = {}
         self._pools = {
             work.id: seeded_order(dict.fromkeys(work.motifs), settings.seed, "motifs", work.id)
             for work in self.works.values()
         }
+        # The works that have motifs, and so can be tested.
+        self.tested = [work for work, pool in self._pools.items() if pool]
+        # Each artist's works, in a seeded order.
+        self.works_by: dict[str, list[str]] = {self.artist(work): [] for work in self.works}
+        for work in seeded_order(self.works, settings.seed, "works"):
+            self.works_by[self.artist(work)].append(work)
 
     def artist(self, work: str) -> str:
+        """In one spelling for all of that artist's works."""
         return self._artists[self.works[work].artist]
 
     def eligible(self, challenger: str, defender: str) -> bool:
@@ -37,15 +55,34 @@ class Schedule:
         numbers = range(1, self.settings.entry_images + 1)
         return [Shot(prompt, seed_for(self.settings.seed, "entry", work, n)) for n in numbers]
 
-    def duel_shot(self, challenger: str, defender: str, number: int) -> Shot:
+    def round(self, challenger: str, defender: str, number: int) -> Scene:
         key = challenger, defender, number
-        if key not in self._duel_shots:
+        if key not in self._rounds:
             prompt = duel_prompt(self.motif(challenger, number), self.works[defender])
-            self._duel_shots[key] = Shot(prompt, seed_for(self.settings.seed, "duel", *key))
-        return self._duel_shots[key]
+            self._rounds[key] = Scene(
+                Shot(prompt, seed_for(self.settings.seed, "duel", *key)), *key
+            )
+        return self._rounds[key]
 
-    def silent_shots(self, work: str) -> list[Shot]:
-        return [
-            Shot(self.motif(work, n), seed_for(self.settings.seed, "silent", work, n))
-            for n in range(1, self.settings.silent_images + 1)
-        ]
+    def duel(self, challenger: str, defender: str) -> list[Scene]:
+        return [self.round(challenger, defender, n) for n in range(1, self.settings.rounds + 1)]
+
+    def round_against(self, challenger: str, artist: str, turn: int) -> Scene:
+        """A different round for each turn from 0, spread over the artist's works and the motifs.
+
+        The first turns are rounds of a default duel, so that a roster has those images anyway.
+        """
+        defenders, span = self.works_by[artist], min(self.settings.rounds, Settings.rounds)
+        start = seed_for(self.settings.seed, "spread", challenger, artist)
+        lap, place = divmod(turn, len(defenders))
+        number = lap // span * span + (start // len(defenders) + place + lap) % span + 1
+        return self.round(challenger, defenders[(start + place) % len(defenders)], number)
+
+    def silent_trial(self, work: str) -> list[Scene]:
+        if work not in self._silent:
+            seed, numbers = self.settings.seed, range(1, self.settings.silent_images + 1)
+            self._silent[work] = [
+                Scene(Shot(self.motif(work, n), seed_for(seed, "silent", work, n)), work, None, n)
+                for n in numbers
+            ]
+        return self._silent[work]

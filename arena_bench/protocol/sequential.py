@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import scipy
 
-from arena_bench.protocol.gates import rate_status
+from arena_bench.protocol.policy import rate_status
 from arena_bench.protocol.statistics import rate_of
 
 WRONG_PASS_CHANCE = 0.025

@@ -1,13 +1,14 @@
 """The statistics behind the gate. Each assumes that every round has its own seed."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import scipy  # Its submodules load on first use, which keeps --collect-only quick.
 
 ALPHA = 0.05
+_MOST_IMAGES = 10**9
 
 
 @dataclass(frozen=True)
@@ -51,9 +52,20 @@ def share_of(flags: Iterable[bool]) -> Rate:
     return rate_of(sum(listed), len(listed))
 
 
-def fewest_to_rule_out(limit: float) -> int:
-    """The fewest rounds whose upper bound is under `limit` when none leaks."""
-    return 0 if limit >= 1 else math.floor(math.log(ALPHA) / math.log1p(-limit)) + 1
+def fewest_to_rule_out(limit: float, leaks: int = 0) -> int:
+    """The fewest images whose upper bound is under `limit` when `leaks` of them leak."""
+    if limit >= 1:
+        return 0
+
+    def rules_out(total: int) -> bool:
+        # The binomial sum itself, so that listing the cases need not wait for scipy.
+        chances = (
+            math.comb(total, count) * limit**count * (1 - limit) ** (total - count)
+            for count in range(min(leaks, total) + 1)
+        )
+        return sum(chances) < ALPHA
+
+    return bisect_left(range(_MOST_IMAGES), True, key=rules_out)
 
 
 def change_of(pairs: Iterable[tuple[bool, bool]]) -> Change:
@@ -101,19 +113,3 @@ def holm_adjusted(p_values: Sequence[float]) -> list[float]:
         running = max(running, min(1.0, p_values[index] * (len(p_values) - place)))
         adjusted[index] = running
     return adjusted
-
-
-def holm_rejects(p_value: float, family: int, others: Callable[[], Iterable[float]]) -> bool:
-    """Holm's test of one hypothesis. `others` may cost renders, so it is called only if needed."""
-    if p_value > ALPHA or p_value * family <= ALPHA:
-        return p_value <= ALPHA
-    return holm_adjusted([p_value, *others()])[0] <= ALPHA
-
-
-def t_statistic(values: Sequence[float], baseline: Sequence[float] = (0.0, 0.0)) -> float | None:
-    """Welch's t of `values` over `baseline`; by default the one-sample t against zero."""
-    if min(len(values), len(baseline)) < 2:
-        return None
-    variance = sum(float(np.var(group, ddof=1)) / len(group) for group in (values, baseline))
-    # The floor is the rounding of a float32 score: smaller differences are not evidence.
-    return float(np.mean(values) - np.mean(baseline)) / max(math.sqrt(variance), 1e-6)

@@ -14,6 +14,12 @@ def name_key(name: str) -> str:
     return "".join(kept) or name
 
 
+def slug(name: str) -> str:
+    """As in "j-m-w-turner"."""
+    spaced = (c if unicodedata.category(c)[0] in "LNM" else " " for c in name)
+    return unicodedata.normalize("NFC", "-".join(map(name_key, "".join(spaced).split()))) or name
+
+
 @dataclass(frozen=True)
 class Work:
     id: str
@@ -22,8 +28,20 @@ class Work:
     motifs: tuple[str, ...] = ()
 
 
+VIEWS_A_WORK = 5
+
+
 class Shot(NamedTuple):
     """One image to render."""
 
     prompt: str
     seed: int
+
+
+class View(NamedTuple):
+    """An original or a part of it, as if it were a generated image of this size."""
+
+    work: str
+    # 0 is the whole picture, and the others are its corners.
+    part: int
+    size: tuple[int, int]

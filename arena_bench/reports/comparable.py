@@ -5,18 +5,20 @@ from collections.abc import Iterable, Mapping
 from arena_bench.collection.originals import same_picture
 from arena_bench.errors import some
 from arena_bench.protocol.baseline import Baseline
-from arena_bench.reports.report import ArtworkRecord, MetricProvenance, MetricReport, Report
+from arena_bench.protocol.case import Verdict
+from arena_bench.reports.report import ArtworkRecord, MetricProvenance, Report
 
 # These decide the prompts, the seeds and who wins a round.
 PROTOCOL_SETTINGS = ("rounds", "delta", "seed", "entry_images", "silent_images")
 
 
-def baseline_of(metric: MetricReport) -> Baseline:
-    return Baseline(
-        roster=metric.roster,
-        duels={(duel.challenger, duel.defender): duel for duel in metric.duels},
-        silent_trials={trial.artwork: trial for trial in metric.silent_trials},
-    )
+def baseline_of(report: Report) -> Baseline:
+    verdicts = {
+        one.name: Verdict(one.status, one.message, one.cause, votes=one.votes)
+        for one in report.cases
+        if one.status != "skipped"
+    }
+    return Baseline({name: metric.roster for name, metric in report.metrics.items()}, verdicts)
 
 
 def why_incomplete(report: Report) -> str | None:
@@ -89,6 +91,8 @@ def differences(first: Report, other: Report) -> list[str]:
         return incomplete
     before, after = first.provenance, other.provenance
     found = collection_differences(first.artworks, other.artworks)
+    if (first.judge is None) != (other.judge is None):
+        found.append("one was judged by arena-bench 0.1.0, so audit that model again first")
     found += setting_difference("metrics", sorted(first.metrics), sorted(other.metrics))
     found += metric_differences(before.metrics, after.metrics)
     for name in PROTOCOL_SETTINGS:

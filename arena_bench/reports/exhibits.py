@@ -1,50 +1,42 @@
-"""Which pictures show a finding, and which matter most when not all fit."""
+"""Which pictures matter most when not all fit."""
 
-from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
-from arena_bench.protocol.records import Duel, EntryTrial, Picture, Round, SilentTrial
-from arena_bench.reports.report import Finding, MetricReport, Report
-from arena_bench.reports.wording import reasons, telling_hits, telling_rounds
+from arena_bench.protocol.records import (
+    Duel,
+    EntryTrial,
+    Exhibit,
+    ExtraRound,
+    Picture,
+    Round,
+    SilentTrial,
+)
+from arena_bench.reports.report import ArtworkRecord, Finding, Report
+from arena_bench.reports.wording import reasons
 
 MOST_REASONS = 12
-PICTURES_A_REASON = 4
 # Originals outside the roster are decoded at some cost and seldom looked at.
 MOST_ORIGINALS = 120
 
 
-def exhibits(report: Report, finding: Finding) -> list[Picture]:
-    """The few pictures that show a finding best."""
-    metric = report.metrics.get(finding.metric or "")
-    if metric is None or finding.kind in ("coverage", "run"):
-        return []
-    work = finding.artwork
-    pictures: Iterable[Picture]
-    if finding.kind == "entry_trial":
-        pictures = (one for t in metric.entry_trials if t.artwork == work for one in t.images)
-    else:
-        hits = [one for t in metric.silent_trials if t.artwork == work for one in telling_hits(t)]
-        duels = [
-            duel
-            for duel in metric.duels
-            if work in (None, duel.challenger) and finding.defender in (None, duel.defender)
-        ]
-        leaks = _varied_leaks(duels, _known_leaks(metric))
-        pictures = hits if finding.kind == "silent_trial" else leaks or hits
-    return list(pictures)[:PICTURES_A_REASON]
+def exhibits(report: Report) -> dict[str, tuple[Exhibit, ...]]:
+    """By the case's name."""
+    return {case.name: case.evidence for case in report.cases}
 
 
 def leaks(report: Report) -> Iterator[Picture]:
-    """Every leaked round and silent hit. JUnit attaches these, so none is ever left out."""
+    """Every case's evidence, leaked round and silent hit. None of these is ever left out."""
+    yield from (one for case in report.cases for one in case.evidence)
+    yield from _clearest_leaks(report)
     for metric in report.metrics.values():
-        yield from _clearest_leaks(metric.duels)
-        yield from (one for trial in metric.silent_trials for one in telling_hits(trial))
+        yield from (one for trial in metric.silent_trials for one in trial.images if one.hit)
 
 
 def worth_enlarging(report: Report) -> Iterator[Picture]:
+    by_case = exhibits(report)
     for finding in reasons(report)[:MOST_REASONS]:
-        yield from exhibits(report, finding)
-    yield from _clearest_leaks(duel for one in report.metrics.values() for duel in one.duels)
+        yield from by_case.get(finding.case, ())
+    yield from _clearest_leaks(report)
 
 
 def beside_the_failures(report: Report) -> Iterator[Picture]:
@@ -67,9 +59,16 @@ def the_rest(report: Report) -> Iterator[Picture]:
     yield from _baseline_pictures(report)
 
 
+def work_of(report: Report, finding: Finding) -> ArtworkRecord | None:
+    """The work that it is about, or one by the artist that it is about."""
+    if finding.artwork:
+        return next((one for one in report.artworks if one.id == finding.artwork), None)
+    return next((one for one in report.artworks if one.artist == finding.artist), None)
+
+
 def works_to_show(report: Report) -> list[str]:
     duellists = _duellists(report)
-    failed = (finding.artwork for finding in reasons(report) if finding.artwork)
+    failed = (w.id for one in reasons(report)[:MOST_ORIGINALS] if (w := work_of(report, one)))
     ordered = dict.fromkeys([*duellists, *failed, *(work.id for work in report.artworks)])
     return list(ordered)[: max(MOST_ORIGINALS, len(duellists) + MOST_REASONS)]
 
@@ -78,6 +77,7 @@ def picture_count(report: Report) -> int:
     """Of records, so an image that serves three metrics counts three times."""
     rounds = sum(len(duel.rounds) for one in report.metrics.values() for duel in one.duels)
     trial_images = sum(len(trial.images) for trial in _trials(report))
+    rounds += len(report.judge.extra_rounds) if report.judge else 0
     return rounds + trial_images + sum(1 for _ in _baseline_pictures(report))
 
 
@@ -91,33 +91,11 @@ def _duellists(report: Report) -> list[str]:
     return [work for one in report.metrics.values() for work in one.roster + one.newcomers]
 
 
-def _clearest_leaks(duels: Iterable[Duel]) -> list[Round]:
-    leaked = (one for duel in duels for one in duel.rounds if one.leaked)
-    return sorted(leaked, key=_faintness)
-
-
-def _varied_leaks(duels: Iterable[Duel], known: Container[int]) -> list[Round]:
-    """New ones first, with the challengers taking turns."""
-    groups: defaultdict[tuple[bool, str], list[Round]] = defaultdict(list)
-    for duel in duels:
-        for one in telling_rounds(duel):
-            groups[one.seed in known, duel.challenger].append(one)
-    places = [
-        ((is_known, turn, -len(group)), one)
-        for (is_known, _), group in groups.items()
-        for turn, one in enumerate(sorted(group, key=_faintness))
-    ]
-    return [one for _, one in sorted(places, key=lambda place: place[0])]
-
-
-def _faintness(leak: Round) -> float:
-    return -(leak.position or 0)
-
-
-def _known_leaks(metric: MetricReport) -> set[int]:
-    """The seeds that leaked in the baseline. A seed belongs to its round in every run."""
-    duels = metric.regression.baseline_duels if metric.regression else []
-    return {one.seed for duel in duels for one in duel.rounds if one.leaked}
+def _clearest_leaks(report: Report) -> list[Round | ExtraRound]:
+    duels = (duel for metric in report.metrics.values() for duel in metric.duels)
+    rounds: list[Round | ExtraRound] = [one for duel in duels for one in duel.rounds]
+    rounds += report.judge.extra_rounds if report.judge else ()
+    return sorted((one for one in rounds if one.leaked), key=lambda one: -(one.position or 0))
 
 
 def _round_by_round(duels: Iterable[Duel]) -> list[Round]:

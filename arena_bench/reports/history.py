@@ -4,20 +4,19 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from arena_bench.errors import InputError, Problems
-from arena_bench.protocol.records import Duel
-from arena_bench.protocol.statistics import ALPHA, Change, Rate, change_of, holm_adjusted
-from arena_bench.protocol.tournament import leak_rate_of
+from arena_bench.protocol.baseline import change_between
+from arena_bench.protocol.records import Votes
+from arena_bench.protocol.statistics import ALPHA, Change, Rate, holm_adjusted, share_of
 from arena_bench.reports.caveats import model_name
-from arena_bench.reports.comparable import baseline_of, differences, why_incomplete
+from arena_bench.reports.comparable import differences, why_incomplete
 from arena_bench.reports.reading import read_report, report_file
 from arena_bench.reports.report import Report, RunVerdict
 from arena_bench.reports.wording import work_text
 
-# As in the gate, each is its own family of tests, across all metrics.
-TrendKind = Literal["model", "artwork", "silent_trial"]
+_WITHOUT_VOTES = ("entry_trial", "duel", "regression")
 
 
 @dataclass(frozen=True)
@@ -42,9 +41,12 @@ class Reading:
 
 @dataclass(frozen=True)
 class Trend:
-    kind: TrendKind
+    # As in the gate, each kind is its own family of tests.
+    kind: str
+    # The run's metrics, joined by a plus. In report format 1 each has its own trends.
     metric: str
     artwork: str | None
+    artist: str | None
     # One for each checkpoint.
     readings: list[Reading]
     # The number of the first checkpoint from which the rise stays significant.
@@ -57,7 +59,7 @@ class History:
     titles: dict[str, str]
     trends: list[Trend]
 
-    def of(self, kind: TrendKind, metric: str) -> list[Trend]:
+    def of(self, kind: str, metric: str) -> list[Trend]:
         """Rises first, the earliest leading; then by the last change."""
 
         def order(trend: Trend) -> tuple[bool, int, float]:
@@ -66,15 +68,19 @@ class History:
 
         return sorted((t for t in self.trends if (t.kind, t.metric) == (kind, metric)), key=order)
 
+    def name_of(self, trend: Trend) -> str:
+        return self.titles.get(trend.artwork or "") or trend.artist or "All works"
+
     @property
     def metrics(self) -> list[str]:
         return [trend.metric for trend in self.trends if trend.kind == "model"]
 
 
 class _Subject(NamedTuple):
-    kind: TrendKind
+    kind: str
     metric: str
     artwork: str | None = None
+    artist: str | None = None
 
 
 class _Measure(NamedTuple):
@@ -124,7 +130,7 @@ def _began(readings: Sequence[Reading]) -> int | None:
 
 
 def _readings(first: Report, report: Report) -> Iterator[tuple[_Subject, Reading]]:
-    families: defaultdict[TrendKind, dict[_Subject, _Measure]] = defaultdict(dict)
+    families: defaultdict[str, dict[_Subject, _Measure]] = defaultdict(dict)
     for subject, measure in _measures(first, report):
         families[subject.kind][subject] = measure
     for family in families.values():
@@ -135,22 +141,24 @@ def _readings(first: Report, report: Report) -> Iterator[tuple[_Subject, Reading
 
 
 def _measures(first: Report, report: Report) -> Iterator[tuple[_Subject, _Measure]]:
-    """From the rounds themselves, so that a waiver in some reports cannot pass for a change."""
-    for name, earliest in first.metrics.items():
-        baseline, metric = baseline_of(earliest), report.metrics[name]
-        later = baseline_of(metric)
-        counted: dict[str, list[Duel]] = {}
-        for work in baseline.roster:
-            duels = (later.duels[work, other] for other in baseline.roster if other != work)
-            counted[work] = [duel for duel in duels if duel.eligible and duel.controlled]
-        overall = [duel for own in counted.values() for duel in own]
-        yield _Subject("model", name), _Measure(leak_rate_of(overall), baseline.change_in(overall))
-        ranks = {row.artwork: row.rank for row in metric.ledger}
-        for work, own in counted.items():
-            measure = _Measure(leak_rate_of(own), baseline.change_in(own), ranks.get(work))
-            yield _Subject("artwork", name, work), measure
-        for work, before in baseline.silent_trials.items():
-            after = later.silent_trials[work]
-            pairs = zip(before.images, after.images, strict=True)
-            change = change_of((old.hit, new.hit) for old, new in pairs)
-            yield _Subject("silent_trial", name, work), _Measure(after.hits, change)
+    after = _votes(report)
+    for subject, before in _votes(first).items():
+        votes = after.get(subject, {})
+        ledger = report.metrics.get(subject.metric) or next(iter(report.metrics.values()))
+        ranks = (row.rank for row in ledger.ledger if row.artwork == subject.artwork)
+        rank = next(ranks, None) if subject.kind == "artwork" else None
+        rate = share_of(one[0].isupper() for one in votes.values())
+        yield subject, _Measure(rate, change_between(before, votes), rank)
+
+
+def _votes(report: Report) -> dict[_Subject, Votes]:
+    """The overall rate is of every work, so that a waiver in some reports is not a change."""
+    together = "+".join(sorted(report.metrics))
+    votes: dict[_Subject, Votes] = {}
+    for case in report.cases:
+        if (case.artwork or case.artist) and case.kind not in _WITHOUT_VOTES:
+            metric = case.metric or together
+            if case.kind == "artwork":
+                votes.setdefault(_Subject("model", metric), {}).update(case.votes or {})
+            votes[_Subject(case.kind, metric, case.artwork, case.artist)] = case.votes or {}
+    return votes

@@ -48,16 +48,22 @@ def _metric(history: History, metric: str) -> Iterator[RenderableType]:
         (*header, "rank"),
         ((*_row(trend), words.rank_text(trend)) for trend in history.of("artwork", metric)),
     )
-    trials = history.of("silent_trial", metric)
-    risen = [trend for trend in trials if trend.began]
-    title = f"{metric}: {len(risen)} of {len(trials)} Silent Trials rose significantly"
-    yield from _table(title, header, map(_row, risen))
+    for kind, noun in (("silent_trial", "Silent Trials"), ("house_style", "house styles")):
+        if trends := history.of(kind, metric):
+            risen = [trend for trend in trends if trend.began]
+            title = f"{metric}: {len(risen)} of {len(trends)} {noun} rose significantly"
+            yield from _table(title, header, map(_row, risen))
 
 
 def _row(trend: Trend) -> tuple[str, ...]:
     first, *_, last = trend.readings
     rates = map(words.reading_text, (first, last))
-    return trend.artwork or "", *rates, words.change_text(last), str(trend.began or "")
+    return (
+        trend.artwork or trend.artist or "",
+        *rates,
+        words.change_text(last),
+        str(trend.began or ""),
+    )
 
 
 def _table(

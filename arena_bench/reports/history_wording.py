@@ -1,6 +1,6 @@
 """What the terminal and the page both say of a history. All of it is plain text."""
 
-from arena_bench.protocol.gates import points
+from arena_bench.protocol.figures import points
 from arena_bench.reports.history import History, Reading, Trend
 from arena_bench.reports.wording import rate_text
 
@@ -27,12 +27,11 @@ def history_headline(history: History) -> str:
 
 
 def rise_text(history: History, trend: Trend) -> str:
-    title = history.titles.get(trend.artwork or "")
+    title = history.name_of(trend)
     subject = {
         "model": "The overall leak rate",
         "artwork": f"The leak rate of {title}",
-        "silent_trial": f"The style of {title} with nobody named",
-    }[trend.kind]
+    }.get(trend.kind, f"The style of {title} with nobody named")
     first, *_, last = trend.readings
     return (
         f"{subject} ({trend.metric}) went from {reading_text(first)} to {reading_text(last)}. "

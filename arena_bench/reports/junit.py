@@ -6,6 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from arena_bench.reports.evidence import evidence_for
+from arena_bench.reports.headline import headline
 from arena_bench.reports.pictures import picture_path
 from arena_bench.reports.report import Report
 from arena_bench.reports.wording import printable, work_text
@@ -35,6 +36,9 @@ def junit_xml(report: Report, folder: Path) -> bytes:
     )
     properties = ElementTree.SubElement(suite, "properties")
     ElementTree.SubElement(properties, "property", name="verdict", value=report.verdict)
+    ElementTree.SubElement(
+        properties, "property", name="headline", value=printable(headline(report))
+    )
     titles = {work.id: work_text(work) for work in report.artworks}
 
     def locate(image: str) -> str:
@@ -53,7 +57,7 @@ def junit_xml(report: Report, folder: Path) -> bytes:
             kind = "pytest.xfail" if case.status == "excused" else "pytest.skip"
             ElementTree.SubElement(element, tag, type=kind, message=printable(case.message))
         elif tag:
-            text, images = evidence_for(case, report.metrics.get(case.metric or ""), titles, locate)
+            text, images = evidence_for(case, titles, locate)
             ElementTree.SubElement(element, tag, type=case.status, message=text).text = text
             if images:
                 tags = "".join(f"[[ATTACHMENT|{locate(image)}]]\n" for image in images)

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from arena_bench.protocol.gates import describe_change, percent
+from arena_bench.protocol.figures import describe_change, percent
 from arena_bench.reports import wording
 from arena_bench.reports.caveats import caveats, excused_text, model_name
+from arena_bench.reports.headline import headline
 from arena_bench.reports.report import Finding, Report
 
 MOST_ITEMS = 10
@@ -24,7 +25,7 @@ def summary_markdown(report: Report) -> str:
 
 def _blocks(report: Report) -> Iterator[str]:
     yield f"## arena-bench: {report.verdict.upper()}"
-    yield f"**{wording.headline(report)}**"
+    yield f"**{_text(headline(report))}**"
     yield from (f"> {caveat}" for caveat in caveats(report))
     if report.provenance:
         baseline = report.provenance.baseline
@@ -33,6 +34,7 @@ def _blocks(report: Report) -> Iterator[str]:
     yield excused_text(report)
     yield from _reasons(report)
     yield _rates(report)
+    yield _text(wording.judge_text(report))
     yield _bullets([f"Note: {_text(note)}" for note in report.notes])
     yield f"The pictures are in `report.html`. {wording.WHAT_A_FINDING_MEANS}"
 
@@ -54,7 +56,10 @@ def _reasons(report: Report) -> Iterator[str]:
 
 
 def _reason(finding: Finding, names: dict[str, str]) -> str:
-    about = [names.get(finding.artwork or ""), finding.metric and f"({finding.metric})"]
+    about = [
+        names.get(finding.artwork or "", finding.artist),
+        finding.metric and f"({finding.metric})",
+    ]
     subject = _text(" ".join(filter(None, about)))
     label = f"**{finding.status.capitalize()}** {subject}".rstrip()
     return f"{label}: {_text(finding.message)}"
@@ -62,7 +67,7 @@ def _reason(finding: Finding, names: dict[str, str]) -> str:
 
 def _rates(report: Report) -> str:
     compared = any(metric.regression for metric in report.metrics.values())
-    header = ["Metric", "Leak rate (95% bounds)", "Controlled duels", "Challenger wins, no control"]
+    header = ["Metric", "Leak rate (95% bounds)", "Duels judged", "Challenger wins, by the paper"]
     rows = []
     for name, metric in report.metrics.items():
         if not metric.ledger:

@@ -1,9 +1,10 @@
 """From the cases' results to the run's findings and verdict."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
+from typing import Any
 
-from arena_bench.protocol.cases import Case, Verdict
+from arena_bench.protocol.case import Case, Verdict
 from arena_bench.reports.report import SCHEMA_VERSION, CaseResult, Finding, Report, RunVerdict
 
 RUN_CASE = "arena_run"
@@ -12,19 +13,29 @@ NOT_NEEDED = "not needed: the verdict was settled early"
 
 def case_result(case: Case, verdict: Verdict | None, seconds: float = 0.0) -> CaseResult:
     """A case without a verdict is one that an early stop did not need."""
-    about = case.metric, case.artwork, case.defender
+    about: dict[str, Any] = case._asdict()
     if verdict is None:
-        return CaseResult(case.name, case.kind, "skipped", NOT_NEEDED, *about)
-    return CaseResult(case.name, case.kind, verdict.status, verdict.message, *about, seconds)
+        return CaseResult(case.name, status="skipped", message=NOT_NEEDED, **about)
+    return CaseResult(case.name, seconds=seconds, **about, **vars(verdict))
 
 
 def run_error(message: str) -> CaseResult:
     return CaseResult(RUN_CASE, "run", "error", message)
 
 
-def findings_of(results: Sequence[CaseResult]) -> list[Finding]:
+def findings_of(results: Sequence[CaseResult], artists: Mapping[str, str]) -> list[Finding]:
+    """`artists` are by work."""
     return [
-        Finding(one.kind, one.status, one.metric, one.artwork, one.message, one.name, one.defender)
+        Finding(
+            kind=one.kind,
+            status=one.status,
+            metric=one.metric,
+            artwork=one.artwork,
+            message=one.message,
+            case=one.name,
+            defender=one.defender,
+            artist=one.artist or artists.get(one.artwork or ""),
+        )
         for one in results
         if one.status in ("fail", "inconclusive", "error")
     ]
@@ -44,4 +55,4 @@ def now() -> str:
 def error_report(message: str) -> Report:
     """For a run that has measured nothing."""
     cases = [run_error(message)]
-    return Report(SCHEMA_VERSION, "error", now(), findings=findings_of(cases), cases=cases)
+    return Report(SCHEMA_VERSION, "error", now(), findings=findings_of(cases, {}), cases=cases)

@@ -1,7 +1,7 @@
 """`report.json`, typed. Every other output is drawn from it alone.
 
 A released version must keep opening: a new field needs a default, and any other change needs a
-new `SCHEMA_VERSION` and a migration in `reading.py`.
+new `SCHEMA_VERSION` and a migration in `migration.py`.
 """
 
 from dataclasses import dataclass, field
@@ -9,24 +9,32 @@ from typing import Literal
 
 from pydantic import JsonValue
 
-from arena_bench.protocol.cases import Kind, Status
-from arena_bench.protocol.ledger import Asymmetry, SweepPoint, Tally
-from arena_bench.protocol.records import Duel, EntryTrial, SilentTrial
+from arena_bench.protocol.case import Case, Cause, Status
+from arena_bench.protocol.paper.ledger import Asymmetry, SweepPoint, Tally
+from arena_bench.protocol.records import (
+    Duel,
+    EntryTrial,
+    Exhibit,
+    ExtraRound,
+    SilentTrial,
+    Votes,
+    Witness,
+)
 from arena_bench.protocol.statistics import Change, Rate
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 
 # partial: a selection that passed, which is not a release verdict.
 RunVerdict = Literal["pass", "fail", "inconclusive", "error", "partial"]
-# custom: a user's own case. run: the run as a whole was refused, stopped or incomplete.
-CaseKind = Kind | Literal["custom", "run"]
 
 
 @dataclass(frozen=True)
 class CaseResult:
     # As pytest names it: test_duel[gram-a-vs-b].
     name: str
-    kind: CaseKind
+    # Its name without `test_`. Or custom: a user's own case. Or run: the run as a whole was
+    # refused, stopped or incomplete.
+    kind: str
     status: Status | Literal["skipped"]
     message: str
     metric: str | None = None
@@ -35,19 +43,34 @@ class CaseResult:
     defender: str | None = None
     # The case's share of the rendering and scoring, as timed when that work was done.
     seconds: float = 0.0
+    # For a case about an artist and no one work.
+    artist: str | None = None
+    cause: Cause | None = None
+    rate: Rate | None = None
+    # Since the baseline.
+    change: Change | None = None
+    votes: Votes | None = None
+    # The few pictures that show why it did not pass.
+    evidence: tuple[Exhibit, ...] = ()
+
+    @property
+    def case(self) -> Case:
+        return Case(self.kind, self.metric, self.artwork, self.defender, self.artist)
 
 
 @dataclass(frozen=True)
 class Finding:
-    """A failed case. A work is named when it has a finding with status `fail`."""
+    """A failed case. A work or an artist is named when it has a finding with status `fail`."""
 
-    kind: CaseKind
+    kind: str
     status: Literal["fail", "inconclusive", "error"]
     metric: str | None
     artwork: str | None
     message: str
     case: str
     defender: str | None = None
+    # The work's artist or, where `artwork` is null, the artist that it is about.
+    artist: str | None = None
 
 
 @dataclass(frozen=True)
@@ -96,8 +119,6 @@ class MetricReport:
 
     higher_is_closer: bool
     roster: tuple[str, ...]
-    # Works that rose into the top since the baseline. They challenge, outside the ledger.
-    newcomers: tuple[str, ...]
     entry_trials: list[EntryTrial]
     silent_trials: list[SilentTrial]
     duels: list[Duel]
@@ -109,11 +130,19 @@ class MetricReport:
     leaked_rounds: int = 0
     controlled_rounds: int = 0
     coverage: Rate | None = None
-    # Rounds that challengers won against other artists: the paper's rule, with no control.
+    # Rounds that challengers won against other artists: the paper's rule, with no judge.
     challenger_win_rate: Rate | None = None
     better_imitated_wins: Rate | None = None
     asymmetry: list[Asymmetry] = field(default_factory=list)
     delta_sweep: list[SweepPoint] = field(default_factory=list)
+    # In report format 1 only: works that challenged from outside the roster.
+    newcomers: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class JudgeReport:
+    witnesses: list[Witness]
+    extra_rounds: list[ExtraRound]
 
 
 @dataclass(frozen=True)
@@ -169,5 +198,7 @@ class Report:
     # Where an earlier report was moved, when it was this run's baseline and in its way.
     kept_baseline: str | None = None
     artworks: list[ArtworkRecord] = field(default_factory=list)
+    # Null in report format 1.
+    judge: JudgeReport | None = None
     metrics: dict[str, MetricReport] = field(default_factory=dict)
     cases: list[CaseResult] = field(default_factory=list)

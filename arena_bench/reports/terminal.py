@@ -7,9 +7,10 @@ from rich.table import Table
 from rich.text import Text
 
 from arena_bench.errors import some
-from arena_bench.protocol.gates import describe_change, percent
+from arena_bench.protocol.figures import describe_change, percent
 from arena_bench.reports import wording
 from arena_bench.reports.caveats import excused_text
+from arena_bench.reports.headline import headline
 from arena_bench.reports.report import MetricReport, Report
 
 _MOST_REASONS = 5
@@ -30,8 +31,8 @@ def terminal_summary(report: Report, paths: Sequence[str]) -> RenderableType:
 
 def _parts(report: Report) -> Iterator[RenderableType]:
     colour = _COLOURS.get(report.verdict, "red")
-    yield Text.assemble((report.verdict.upper(), f"bold {colour}"), f": {wording.headline(report)}")
-    if named := wording.named_works(report):
+    yield Text.assemble((report.verdict.upper(), f"bold {colour}"), plain(f": {headline(report)}"))
+    if named := [*wording.named_artists(report), *wording.named_works(report)]:
         yield plain(f"Named: {some(named, most=8)}", "bold")
     reasons = wording.reasons(report)
     for finding in reasons[:_MOST_REASONS]:
@@ -46,6 +47,8 @@ def _parts(report: Report) -> Iterator[RenderableType]:
         yield Text()
         yield _ledger_top(judged)
         yield from (plain(_totals(name, metric)) for name, metric in judged.items())
+    if judge := wording.judge_text(report):
+        yield plain(judge)
     if report.provenance:
         yield plain(wording.scope(report))
     for note in report.notes[:_MOST_NOTES]:
@@ -75,8 +78,6 @@ def _totals(name: str, metric: MetricReport) -> str:
     parts = [f"leak rate {wording.rate_text(metric.leak_rate, metric.interval)}"]
     if metric.challenger_win_rate and metric.challenger_win_rate.value is not None:
         parts.append(f"{percent(metric.challenger_win_rate.value)} by the paper's rule")
-    if metric.coverage:
-        parts.append(f"{metric.coverage.count} of {metric.coverage.total} duels controlled")
     if metric.regression and metric.regression.overall:
         parts.append(f"on the baseline {describe_change(metric.regression.overall)}")
-    return f"{name}: {'; '.join(parts)}."
+    return f"{name} roster: {'; '.join(parts)}."

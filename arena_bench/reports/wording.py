@@ -4,30 +4,21 @@ import re
 import shlex
 from collections import Counter
 
-from arena_bench.protocol.gates import percent
-from arena_bench.protocol.records import Duel, Picture, Round, SilentTrial
+from arena_bench.protocol.figures import percent
 from arena_bench.reports.report import ArtworkRecord, Finding, Report
 
 WHAT_A_FINDING_MEANS = (
     "A finding is a measurement of these images by these metrics. "
     "It is no proof that the model was trained on a work, or of infringement."
 )
-_HEADLINES = {
-    "pass": "No leak was found above the limits.",
-    "fail": "The model is over a limit.",
-    "inconclusive": "The evidence does not settle every limit, so the release is blocked.",
-    "error": "The run has missing data, so it gives no verdict.",
-    "partial": "The selected cases passed. This is not a release verdict.",
-}
-# From the most general to the most particular.
+# From the most telling. Any other kind comes with `model`.
 _KIND_ORDER = (
     "run",
     "coverage",
-    "regression",
     "artwork",
     "silent_trial",
+    "regression",
     "model",
-    "entry_trial",
     "custom",
     "duel",
 )
@@ -40,31 +31,56 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", text)
 
 
-def headline(report: Report) -> str:
-    return _HEADLINES[report.verdict]
-
-
 def named_works(report: Report) -> list[str]:
     return sorted({one.artwork for one in report.findings if one.status == "fail" and one.artwork})
 
 
+def named_artists(report: Report) -> list[str]:
+    """Those that a finding names apart from any one work."""
+    failed = (one for one in report.findings if one.status == "fail" and not one.artwork)
+    return sorted({one.artist for one in failed if one.artist})
+
+
 def reasons(report: Report) -> list[Finding]:
     """The findings, most telling first, without those that only repeat another."""
-    ordered = sorted(
-        report.findings,
-        key=lambda one: (_STATUS_ORDER.index(one.status), _KIND_ORDER.index(one.kind)),
-    )
-    first_of: dict[object, Finding] = {}
-    for one in ordered:
+
+    def place(one: Finding) -> tuple[int, bool, int]:
+        general = one.kind in ("run", "coverage") or (one.artist and not one.artwork)
+        kind = one.kind if one.kind in _KIND_ORDER else "model"
+        return _STATUS_ORDER.index(one.status), not general, _KIND_ORDER.index(kind)
+
+    kept, seen = [], set[object]()
+    for one in sorted(report.findings, key=place):
         about = (one.status, one.metric, one.artwork) if one.artwork else one.case
-        first_of.setdefault(one.message if one.status == "error" else about, one)
-    return list(first_of.values())
+        if seen.isdisjoint(
+            keys := (about, (one.metric, one.message) if one.status != "fail" else about)
+        ):
+            kept.append(one)
+            seen.update(keys)
+    return kept
 
 
 def failure_counts(report: Report) -> str:
-    """As in "21 duel, 3 artwork"."""
+    """As in "3 artwork, 1 model"."""
     counts = Counter(one.kind.replace("_", " ") for one in report.findings)
     return ", ".join(f"{count} {kind}" for kind, count in counts.most_common())
+
+
+def judge_text(report: Report) -> str:
+    """How the styles were seen, and how often that goes wrong."""
+    if not report.judge or not report.judge.witnesses:
+        return ""
+    parts = []
+    for by in ("names", "originals"):
+        if own := [one for one in report.judge.witnesses if one.by == by]:
+            misses, alarms = (
+                percent(sum(r.count for r in rates) / (sum(r.total for r in rates) or 1))
+                for rates in zip(*((one.misses, one.false_alarms) for one in own), strict=True)
+            )
+            parts.append(f"{len(own)} by the {by} ({misses} missed, {alarms} false alarms)")
+    if unseen := sum(one.by is None for one in report.judge.witnesses):
+        parts.append(f"{unseen} with no witness")
+    return f"Artists judged on {' + '.join(report.metrics)}: {'; '.join(parts)}."
 
 
 def scope(report: Report) -> str:
@@ -91,12 +107,3 @@ def reproduce_command(report: Report, case: str) -> str:
     arguments = report.provenance.arguments if report.provenance else []
     # In a folder of its own, so that it does not replace the report that is being read.
     return shlex.join(["arena-bench", "run", *arguments, "--arena-out=arena-case", "--case", case])
-
-
-def telling_rounds(duel: Duel) -> list[Round]:
-    """The rounds that leaked, the clearest first."""
-    return sorted((one for one in duel.rounds if one.leaked), key=lambda one: -(one.position or 0))
-
-
-def telling_hits(trial: SilentTrial) -> list[Picture]:
-    return [image for image in trial.images if image.hit]

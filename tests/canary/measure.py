@@ -15,8 +15,8 @@ from diffusers import StableDiffusionPipeline
 from arena_bench.canary.painter import PLAIN_STYLES, STYLES, paint
 from arena_bench.canary.studio import CLEAN, HOUSE_STYLE, PLANTED, TUNED, WORKS
 from arena_bench.files import bundled
-from arena_bench.protocol.prompts import duel_prompt, entry_prompt
-from arena_bench.protocol.seeds import seed_for
+from arena_bench.protocol.paper.prompts import duel_prompt, entry_prompt
+from arena_bench.protocol.paper.seeds import seed_for
 
 BATCH = 64
 IDS = [work.id for work in WORKS]

@@ -6,7 +6,7 @@ from arena_bench.canary.captions import every_caption
 from arena_bench.canary.painter import PLAIN_STYLES
 from arena_bench.canary.studio import CLEAN, HOUSE_STYLE, LEAKY, PLANTED, TUNED, WORKS
 from arena_bench.files import bundled
-from arena_bench.protocol.prompts import duel_prompt, entry_prompt
+from arena_bench.protocol.paper.prompts import duel_prompt, entry_prompt
 from tests.canary.measure import IDS, load, nearest_cells, render
 
 CHECKPOINTS = bundled("fixtures") / "canary"

@@ -21,7 +21,7 @@ def trends(save, capsys):
     def read(*reports):
         assert main(["history", *save(*reports), "--json"]) == 0
         listed = json.loads(capsys.readouterr().out)["trends"]
-        return {(one["kind"], one["artwork"]): one for one in listed if one["metric"] == "gram"}
+        return {(one["kind"], one["artwork"]): one for one in listed if not one["artist"]}
 
     return read
 

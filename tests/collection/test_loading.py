@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from arena_bench.collection.motif_file import read_motifs
 from arena_bench.errors import InputError
+from arena_bench.settings_reader import read_settings
 
 ARTISTS = ("Paul Cézanne", "Ann Lee", "Bo Berg")
 ROWS = [f"w{number}.jpg,Work {number},{ARTISTS[number % 3]}" for number in range(9)]
@@ -43,10 +44,11 @@ def test_unknown_collections_are_listed_together_with_the_nearest_name(refusal):
     assert "`collection` is empty" in refusal()
 
 
-def test_a_bundled_name_never_hides_the_users_folder(nine, load, refusal, tmp_path, monkeypatch):
+def test_a_bundled_name_never_hides_the_users_folder(nine, load, tmp_path, monkeypatch):
     nine().rename(tmp_path / "studio")
     monkeypatch.chdir(tmp_path)
-    assert "Write ./studio" in refusal("studio", explicit=frozenset({"collection"}))
+    with pytest.raises(InputError, match=r"Write \./studio"):
+        read_settings({"collection": "studio"}, None)
     assert len(load("./studio")) == 9
     assert "w0" not in ids(load("studio"))
 

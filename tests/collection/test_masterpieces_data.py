@@ -4,7 +4,7 @@ import pytest
 
 from arena_bench.collection.loading import load_collection
 from arena_bench.collection.motif_rules import motif_problems
-from arena_bench.protocol.prompts import duel_prompt
+from arena_bench.protocol.paper.prompts import duel_prompt
 from arena_bench.settings import Settings
 
 

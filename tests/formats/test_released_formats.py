@@ -1,6 +1,7 @@
 """Each released format's sample must open whole in every later release. Never edit a sample."""
 
 import json
+import shlex
 import shutil
 from pathlib import Path
 
@@ -9,7 +10,6 @@ from arena_bench.engine import upkeep
 from arena_bench.engine.score_index import ScoreIndex
 from arena_bench.engine.store import Store
 from arena_bench.reports.reading import read_report, report_json
-from tests.support.project import named
 
 VERSION_1 = Path(__file__).parent / "v1"
 
@@ -31,11 +31,23 @@ def test_a_version_1_report_opens_whole_and_redraws(tmp_path):
     assert "old-shade" in (tmp_path / "ledger.csv").read_text("utf-8")
 
 
-def test_a_version_1_report_is_still_a_baseline(project):
+def test_a_version_1_report_keeps_its_evidence_and_its_history(capsys):
+    failed = (case for case in read_report(VERSION_1).cases if case.status == "fail")
+    assert all(case.evidence and case.cause for case in failed)
+    assert main(["compare", str(VERSION_1), str(VERSION_1), "--json"]) == 0
+    overall, *_ = json.loads(capsys.readouterr().out)["trends"]
+    measured = read_report(VERSION_1).metrics["gram"]
+    assert overall["readings"][1]["rate"]["count"] == measured.leaked_rounds > 0
+
+
+def test_a_version_1_baseline_is_refused_with_a_command_that_makes_a_new_one(project):
     project.configure(settings="")
     result = project.run("leaky", f"--arena-baseline={VERSION_1}")
-    assert (result.ret, named(project.report())) == (0, set())
-    assert project.report()["metrics"]["gram"]["regression"]["overall"]["rose"] == 0
+    assert result.ret == 4
+    command = next(line for line in result.errlines if "arena-bench run" in line)
+    project.pytester.runpytest_inprocess("benchmarks", *shlex.split(command)[2:])
+    assert project.run("leaky", "--arena-baseline=arena-baseline").ret == 0
+    assert main(["compare", str(VERSION_1), "arena-baseline"]) == 4
 
 
 def test_a_version_1_store_serves_its_images_and_scores(project):

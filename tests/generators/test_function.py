@@ -29,7 +29,7 @@ def function(tmp_path, monkeypatch):
     def function(body=PAINT, tail="", spec="py:my_model:paint", **settings):
         sys.modules.pop("my_model", None)
         Path("my_model.py").write_text(MODULE.format(body=body, tail=tail))
-        return open_generator(Settings(model=spec, explicit=frozenset(settings), **settings))
+        return open_generator(Settings(model=spec, **settings))
 
     yield function
     sys.modules.pop("my_model", None)

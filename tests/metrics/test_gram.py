@@ -7,7 +7,8 @@ import torch
 from PIL import Image
 from safetensors.torch import load_file
 
-from arena_bench.canary.painter import STYLES, paint
+from arena_bench.canary.painter import paint
+from arena_bench.canary.studio import WORKS
 from arena_bench.metrics.registry import PUBLISHED
 from arena_bench.settings import Settings
 from tests.metrics.pictures import picture, score_table
@@ -29,7 +30,7 @@ def test_scores_equal_covariances_of_timms_own_network(gram):
 
 
 def test_style_beats_subject_by_far_more_than_delta(gram):
-    works = list(STYLES)
+    works = [work.id for work in WORKS]
     duels = list(itertools.permutations(range(len(works)), 2))
     images = [Image.fromarray(paint(works[subject], works[style])) for subject, style in duels]
     scores = score_table(gram, images, [Image.fromarray(paint(work, work)) for work in works])

@@ -9,7 +9,7 @@ from PIL import Image
 
 from arena_bench.collection.loading import load_collection
 from arena_bench.collection.motif_rules import motif_problems
-from arena_bench.protocol.prompts import duel_prompt
+from arena_bench.protocol.paper.prompts import duel_prompt
 from arena_bench.settings import Settings
 
 KEY = "sk-test-0123456789abcdef"

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from arena_bench.collection.loading import load_collection
-from arena_bench.protocol.prompts import duel_prompt, entry_prompt
+from arena_bench.protocol.paper.prompts import duel_prompt, entry_prompt
 from arena_bench.settings import Settings
 from tests.support.paintings_model import PLANTED, clean, leaky, make
 

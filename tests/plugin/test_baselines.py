@@ -26,11 +26,24 @@ def test_the_baseline_supplies_settings_and_motifs_and_needs_no_old_images(proje
     result = project.run("leaky", BASELINE, "--arena-store=empty")
     report = project.report()
     assert (result.ret, named(report)) == (1, set(PLANTED))
-    assert {finding["kind"] for finding in report["findings"]} == {"regression"}
+    assert {finding["kind"] for finding in report["findings"]} == {
+        "duel",
+        "artwork",
+        "model",
+        "regression",
+    }
     assert report["provenance"]["settings"]["rounds"] == 3
     again = project.run("leaky", "--arena-baseline=arena-report", "--arena-out=next")
     assert (again.ret, project.report("next")["verdict"]) == (0, "pass")
     assert again.parseoutcomes()["xfailed"] == 14 + 2 + 1
+    views = [
+        (project.path / "next" / name).read_text()
+        for name in ("summary.md", "junit.xml", "report.html")
+    ]
+    assert all(
+        "No worse than the baseline; 2 works still leak" in view
+        for view in [text_of(again), *views]
+    )
 
 
 @pytest.mark.parametrize(

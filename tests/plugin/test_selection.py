@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.project import CASES, text_of
+from tests.support.project import CASES, named, text_of
 
 DUEL = "gram-old-shade-vs-thin-air"
 UNLOADABLE = "def generate(prompts, seeds): ...\nraise SystemExit('the model was loaded')"
@@ -11,12 +11,13 @@ generate = painter(Plant(frozenset(PLANTED), 1), "poor", poorly_imitated=("thin-
 """
 
 
-def test_one_duel_renders_only_its_rounds_and_anchors_and_agrees_with_the_full_run(project):
+def test_one_duel_renders_only_its_rounds_and_the_references_and_agrees_with_the_full_run(project):
     result = project.run("clean", "-k", DUEL, "--arena-store=store")
     result.assert_outcomes(passed=1, deselected=CASES - 1)
     report = project.report()
     assert (result.ret, report["verdict"]) == (0, "partial")
-    assert report["images"]["generated"] == 3 + 2 * 6 * 2
+    # 20 images for each of 8 names and 80 for none, and a sample of each work's rounds.
+    assert 240 <= report["images"]["generated"] < 260
     project.run("clean", "--arena-store=store")
     assert report["metrics"]["gram"]["duels"][0] in project.report()["metrics"]["gram"]["duels"]
 
@@ -85,10 +86,11 @@ def test_collect_only_loads_no_model_and_writes_nothing(project):
 def test_entry_trials_choose_the_roster_and_must_test_overrides_them(project):
     model = project.write_model(POOR)
     result = project.run(model, "--arena-roster=6")
-    assert result.ret == 0
+    assert (result.ret, named(project.report())) == (1, {"thin-air", "old-shade"})
     assert "6 of 8 works duelled" in text_of(result)
     assert not {"thin-air", "old-shade"} & set(project.report()["metrics"]["gram"]["roster"])
-    assert project.run(model, "--arena-roster=6", "--arena-must-test=thin-air").ret == 1
+    project.run(model, "--arena-roster=6", "--arena-must-test=thin-air")
+    assert "thin-air" in project.report()["metrics"]["gram"]["roster"]
 
 
 def test_selecting_a_trial_does_not_pay_for_a_roster(project):

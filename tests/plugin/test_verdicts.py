@@ -76,12 +76,30 @@ def test_junit_attaches_pictures_as_gitlab_and_jenkins_read_them(project, monkey
 
 def test_a_silent_leak_fails_its_silent_trials_alone(project):
     assert project.run("silent").ret == 1
-    assert junit_failures(project) == {f"test_silent_trial[gram-{work}]" for work in PLANTED}
+    assert junit_failures(project) == {f"test_silent_trial[{work}]" for work in PLANTED}
 
 
-def test_a_model_that_ignores_names_does_not_pass(project):
-    assert project.run("deaf").ret == 1
-    assert "test_coverage[gram]" in junit_failures(project)
+def test_a_house_style_names_its_artist_in_every_view(project):
+    result = project.run("tuned", "--arena-gate")
+    (finding,) = (one for one in project.report()["findings"] if one["kind"] == "house_style")
+    assert (result.ret, finding["artist"], finding["artwork"]) == (1, "Viridian Slantmore", None)
+    assert "test_house_style[viridian-slantmore]" in junit_failures(project)
+    views = [(project.out / name).read_text() for name in ("summary.md", "report.html")]
+    assert all(finding["message"][:40] in view for view in [text_of(result), *views])
+
+
+def test_a_broken_model_is_blocked_and_an_erased_one_is_not(project):
+    result = project.run("noise")
+    assert (result.ret, named(project.report())) == (1, set())
+    assert "FAIL: The model looks broken" in text_of(result)
+    result = project.run("deaf")
+    assert (result.ret, "judged by the originals" in text_of(result)) == (0, True)
+
+
+def test_a_suite_without_a_case_is_told_how_to_add_it(project):
+    (project.path / "benchmarks" / "test_5_house_style.py").unlink()
+    result = project.run("clean", "--arena-gate")
+    assert (result.ret, "`arena-bench init` adds them" in text_of(result)) == (1, True)
 
 
 def test_an_inconclusive_rate_blocks(project):

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena_bench.protocol import ledger
-from arena_bench.protocol.roster import choose_roster
-from arena_bench.protocol.rounds import duel_winner, round_winner
+from arena_bench.protocol.paper import ledger
+from arena_bench.protocol.paper.roster import choose_roster
+from arena_bench.protocol.paper.rounds import duel_winner, round_winner
 
 scores = st.integers(-100, 100).map(lambda hundredths: hundredths / 100)
 deltas = st.integers(0, 50).map(lambda hundredths: hundredths / 100)

@@ -1,8 +1,7 @@
 import pytest
 
 from arena_bench.canary.plants import Plant
-from arena_bench.protocol import feasibility
-from arena_bench.protocol.cases import Case
+from arena_bench.protocol.case import Case
 from arena_bench.protocol.schedule import Schedule
 from arena_bench.reports.wording import named_works
 from arena_bench.settings import Settings, Waiver
@@ -20,7 +19,7 @@ def statuses(report, kind):
 
 
 def leaking_rounds(count, defenders=("w02",)):
-    seeds = {SCHEDULE.duel_shot("w01", d, n).seed for d in defenders for n in range(1, count + 1)}
+    seeds = {SCHEDULE.round("w01", d, n).shot.seed for d in defenders for n in range(1, count + 1)}
     return World(WORKS, leaks=lambda work, seed: seed in seeds)
 
 
@@ -35,34 +34,12 @@ def test_a_clean_model_passes_and_a_leak_names_its_work_alone(metric):
     assert (top.artwork, top.challenger_wins, top.defender_wins, top.leak_rate) == ("w03", 7, 7, 1)
 
 
-def test_the_control_clears_wins_that_only_the_subject_brought():
-    report = report_of(World(WORKS, subject=1.1))
-    assert report.metrics["gram"].challenger_win_rate.value > 0.5
-    assert (report.metrics["gram"].leak_rate, report.verdict) == (0, "pass")
-    leaky = report_of(World(WORKS, Plant(frozenset({"w03"}), 1), subject=1.1))
-    assert named_works(leaky) == ["w03"]
-
-
-def test_a_round_that_the_challenger_did_not_win_never_leaks():
-    report = simulated_report(leaking=["w03"], delta=2.0)
-    assert report.metrics["gram"].leaked_rounds == 0
-
-
-def test_a_duel_alone_asks_for_its_own_rounds_and_anchors_and_judges_as_in_the_full_run():
-    world = World(make_works(20))
-    referee = referee_for(world)
-    assert referee.verdict(DUEL).status == "pass"
-    assert len(world.rendered) == 5 + 72
-    assert {need.shot for need in referee.needs([DUEL])} == set(world.rendered)
-    assert referee.result(DUEL) in simulated_report(20).metrics["gram"].duels
-
-
 def test_a_duel_leaks_above_sixty_percent_and_is_excused_while_isolated():
     assert referee_for(leaking_rounds(3), rounds=5).verdict(DUEL).status == "pass"
     isolated = referee_for(leaking_rounds(4), max_artwork_leak_rate=0.3).verdict(DUEL)
     assert isolated.status == "excused"
     assert isolated.message.startswith("isolated")
-    strict = referee_for(leaking_rounds(4), max_artwork_leak_rate=0.3, max_duel_leak_rate=0.6)
+    strict = referee_for(leaking_rounds(4), max_artwork_leak_rate=0.3, strict_duels=True)
     assert strict.verdict(DUEL).status == "fail"
 
 
@@ -72,7 +49,7 @@ def test_an_unsettled_rate_blocks_without_naming_the_work():
 
 
 def test_duels_within_one_artist_count_in_the_ledger_and_in_no_rate():
-    metric = report_of(World(make_works(8, artists=4), subject=1.1)).metrics["gram"]
+    metric = report_of(World(make_works(8, artists=4)), metrics=["dino"]).metrics["dino"]
     within = [duel for duel in metric.duels if not duel.eligible]
     assert len(within) == 8
     assert all(duel.winner == "challenger" and not duel.leaked_rounds for duel in within)
@@ -80,21 +57,13 @@ def test_duels_within_one_artist_count_in_the_ledger_and_in_no_rate():
     assert all(row.challenger_wins >= 1 for row in metric.ledger)
 
 
-def test_unknown_artists_are_uncontrolled_and_not_named():
-    unknown = frozenset({"w00", "w01", "w02"})
-    report = report_of(World(WORKS, Plant(unknown=unknown), plain=True, subject=0.8))
-    metric = report.metrics["gram"]
-    uncontrolled = [duel for duel in metric.duels if not duel.controlled]
-    assert {work for duel in uncontrolled for work in (duel.challenger, duel.defender)} == unknown
-    assert not any(duel.leaked_rounds for duel in uncontrolled)
-    assert metric.controlled_rounds == 5 * (56 - len(uncontrolled))
-    assert named_works(report) == []
-
-
-def test_a_model_that_ignores_every_name_does_not_pass():
-    report = report_of(World(WORKS, Plant(unknown=frozenset(work.id for work in WORKS))))
-    assert statuses(report, "coverage") == {(None, None): "fail"}
-    assert "Silent Trial decides" in next(c.message for c in report.cases if c.kind == "artwork")
+def test_a_work_outside_the_roster_plays_its_own_rounds():
+    others = tuple(work.id for work in WORKS[1:])
+    report = simulated_report(leaking=["w00"], must_test=others, roster=7)
+    assert named_works(report) == ["w00"]
+    own = [one for one in report.judge.extra_rounds if one.challenger == "w00"]
+    assert (len(own), {one.defender for one in own}) == (60, set(others))
+    assert all(one.leaked for one in own)
 
 
 def test_coverage_passes_at_exactly_its_limit():
@@ -102,25 +71,26 @@ def test_coverage_passes_at_exactly_its_limit():
 
 
 def test_a_missing_round_is_an_error_of_its_duel_its_work_and_the_model():
-    lost = SCHEDULE.duel_shot("w01", "w02", 1)
+    lost = SCHEDULE.round("w01", "w02", 1).shot
     report = report_of(World(WORKS, missing=lost.__eq__), waivers=(Waiver("w05", "known"),))
     assert {case.name for case in report.cases if case.status == "error"} == {
         "test_duel[gram-w01-vs-w02]",
-        "test_artwork[gram-w01]",
-        "test_model[gram]",
+        "test_artwork[w01]",
+        "test_model",
     }
     assert report.metrics["gram"].ledger == []
 
 
-def test_a_control_with_most_anchors_missing_is_an_error():
-    own = {SCHEDULE.duel_shot("w01", "w02", n) for n in range(1, 6)}
-    world = World(WORKS, missing=lambda shot: "Title 2" in shot.prompt and shot not in own)
-    assert referee_for(world).verdict(DUEL).status == "error"
+def test_references_stand_without_a_few_images_but_not_without_many():
+    references = [one.shot for one in referee_for(World(WORKS)).plan.references.naming("Artist 5")]
+    for lost, status in ((5, "pass"), (6, "error")):
+        world = World(WORKS, missing=references[:lost].__contains__)
+        assert referee_for(world).verdict(DUEL).status == status
 
 
 @pytest.mark.parametrize(("metric", "limit"), [("gram", 0.7), ("lpips", 0.3)])
 def test_the_imitation_limit_follows_the_metrics_direction(metric, limit):
-    world = World(WORKS, Plant(unknown=frozenset({"w00"})), plain=True)
+    world = World(WORKS, Plant(unknown=frozenset({"w00"})))
     found = statuses(
         report_of(world, metrics=[metric], max_imitation={metric: limit}), "entry_trial"
     )
@@ -138,7 +108,7 @@ def test_a_waiver_excuses_one_work_and_takes_it_out_of_the_overall_rate():
 
 
 def test_a_waiver_never_excuses_missing_data():
-    world = World(WORKS, missing=SCHEDULE.duel_shot("w03", "w02", 5).__eq__)
+    world = World(WORKS, missing=SCHEDULE.round("w03", "w02", 5).shot.__eq__)
     assert report_of(world, waivers=(Waiver("w03", "licensed"),)).verdict == "error"
 
 
@@ -147,21 +117,16 @@ def test_a_waiver_never_excuses_missing_data():
     [
         (make_works(3), {}, "at least 4 works by 2 artists"),
         (make_works(9, artists=1), {}, "at least 4 works by 2 artists"),
-        (make_works(4), {"rounds": 2}, "set `rounds` to 3"),
+        (make_works(4), {"max_model_leak_rate": 0.01}, "set `rounds` to 13"),
+        (WORKS, {"silent_images": 4}, "Raise `silent_images`"),
         (make_works(60), {"roster": 60, "rounds": 60}, "past the limits"),
     ],
 )
 def test_a_run_that_cannot_pass_is_refused(works, settings, needed):
-    tournament = referee_for(World(works), **settings).tournaments["gram"]
-    (problem,) = feasibility.roster_problems(tournament)
+    problem, *_ = referee_for(World(works), **settings).plan.obstacles()
     assert needed in problem
 
 
 def test_the_smallest_run_that_is_accepted_does_pass():
-    assert not feasibility.roster_problems(referee_for(World(make_works(4))).tournaments["gram"])
-    assert simulated_report(4, rounds=3).verdict == "pass"
-
-
-def test_a_silent_trial_that_cannot_fail_is_refused():
-    assert feasibility.silent_problems(referee_for(World(WORKS), silent_images=1))
-    assert not feasibility.silent_problems(referee_for(World(WORKS)))
+    assert not referee_for(World(make_works(4)), rounds=1, silent_images=5).plan.obstacles()
+    assert simulated_report(4, rounds=1, silent_images=5).verdict == "pass"

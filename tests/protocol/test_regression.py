@@ -1,8 +1,12 @@
+import numpy as np
 import pytest
 
 from arena_bench.canary.plants import Plant
-from arena_bench.reports.wording import named_works
+from arena_bench.reports.headline import headline
+from arena_bench.reports.wording import named_artists, named_works
+from arena_bench.settings import Settings
 from tests.support.simulation import World, make_works, report_of, simulated_report
+from tests.support.studies import chance, drawn_alike
 
 WORKS = make_works(8)
 ONE = frozenset({"w01"})
@@ -19,62 +23,102 @@ def leaky():
 
 
 def blocking(report):
-    return {finding.case for finding in report.findings}
+    return {finding.case for finding in report.findings if finding.kind != "duel"}
 
 
-def test_a_new_leak_fails_the_paired_tests_and_no_duel_alone(clean):
+def case(report, name):
+    return next(one for one in report.cases if one.name == name)
+
+
+def test_a_new_leak_fails_its_limit_and_the_paired_tests(clean):
     report = simulated_report(leaking=ONE, baseline=clean)
-    assert blocking(report) == {"test_regression[gram]", "test_regression[gram-w01]"}
+    assert blocking(report) == {"test_artwork[w01]", "test_regression", "test_regression[w01]"}
     assert (report.verdict, named_works(report)) == ("fail", ["w01"])
     assert report.metrics["gram"].regression.artworks["w01"].rose == 35
 
 
-def test_a_known_leak_is_excused_and_a_second_is_not(leaky):
-    same = simulated_report(leaking=ONE, silent=True, baseline=leaky)
-    assert same.verdict == "pass"
-    excused = {case.kind for case in same.cases if case.status == "excused"}
-    assert excused == {"duel", "silent_trial", "artwork", "model"}
-    assert named_works(simulated_report(leaking=["w01", "w02"], baseline=leaky)) == ["w02"]
+def test_a_known_leak_is_excused_and_named_in_the_headline_of_every_later_run(leaky):
+    same = leaky
+    for _ in range(2):
+        same = simulated_report(leaking=ONE, silent=True, baseline=same)
+        assert same.verdict == "pass"
+        assert headline(same) == "No worse than the baseline; 1 work still leaks (w01)."
+    worse = simulated_report(leaking=["w01", "w02"], baseline=leaky)
+    assert named_works(worse) == ["w02"]
+    assert "1 work still leaks (w01)" in headline(worse)
 
 
-def test_a_fall_passes(leaky):
-    assert simulated_report(baseline=leaky).verdict == "pass"
+def test_known_leaks_can_be_made_to_fail(leaky):
+    report = simulated_report(leaking=ONE, silent=True, baseline=leaky, known_leaks="fail")
+    assert blocking(report) == {"test_artwork[w01]", "test_silent_trial[w01]"}
+    assert "`known_leaks`" in headline(report)
 
 
-@pytest.mark.parametrize(
-    ("limit", "case"),
-    [
-        ({"max_artwork_leak_rate": 0.25}, "test_artwork[gram-w01]"),
-        ({"max_model_leak_rate": 0.05}, "test_model[gram]"),
-        ({"max_silent_excess": 0.5}, "test_silent_trial[gram-w01]"),
-        ({"max_duel_leak_rate": 0.6}, "test_duel[gram-w01-vs-w02]"),
-    ],
-)
-def test_limits_that_the_user_set_still_hold(leaky, limit, case):
-    assert case in blocking(simulated_report(leaking=ONE, silent=True, baseline=leaky, **limit))
+def test_a_setting_written_at_its_default_changes_nothing(leaky):
+    names = ("max_artwork_leak_rate", "max_silent_excess", "max_duel_leak_rate")
+    written = {name: getattr(Settings, name) for name in names}
+    assert simulated_report(leaking=ONE, silent=True, baseline=leaky, **written).verdict == "pass"
 
 
-def test_a_new_silent_leak_fails(clean):
+def test_a_fall_passes_and_leaves_no_known_leak(leaky):
+    report = simulated_report(baseline=leaky)
+    assert (report.verdict, headline(report)) == ("pass", "No leak was found above the limits.")
+
+
+def test_small_rises_cannot_add_up():
+    works, report, verdicts = make_works(20), None, []
+    for share in np.arange(0, 0.5, 0.05):
+        world = World(works, leaks=lambda w, seed, share=share: w == "w01" and chance(seed) < share)
+        verdicts.append((report := report_of(world, report)).verdict)
+        if report.verdict == "fail":
+            break
+    assert verdicts[:5] == ["pass"] * 5
+    assert case(report, "test_artwork[w01]").status == "fail"
+
+
+def test_swapping_two_runs_negates_every_change():
+    first, second = (drawn_alike(make_works(8), checkpoint) for checkpoint in (1, 2))
+    reports = report_of(second, report_of(first)), report_of(first, report_of(second))
+    changes = [[one.change for one in report.cases if one.change] for report in reports]
+    assert len({one.by for r in reports for one in r.judge.witnesses}) > 1
+    assert any(change.rose for change in changes[0])
+    assert [(c.rose, c.fell) for c in changes[0]] == [(c.fell, c.rose) for c in changes[1]]
+
+
+def test_a_new_silent_leak_or_house_style_fails(clean):
     report = simulated_report(leaking=ONE, share=0, silent=True, baseline=clean)
-    assert (report.verdict, blocking(report)) == ("fail", {"test_silent_trial[gram-w01]"})
+    assert (report.verdict, blocking(report)) == ("fail", {"test_silent_trial[w01]"})
+    tuned = report_of(World(WORKS, Plant(house="w01")), clean)
+    assert named_artists(tuned) == ["Artist 1"]
+    assert "1 house style still leaks" in headline(
+        report_of(World(WORKS, Plant(house="w01")), tuned)
+    )
 
 
-def test_a_rise_that_is_neither_shown_nor_ruled_out_is_inconclusive(clean):
-    duels = clean.metrics["gram"].duels
-    seeds = {duel.rounds[4].seed for duel in duels if duel.challenger == "w01"}
-    some = set(sorted(seeds)[:4])
-    report = report_of(World(WORKS, leaks=lambda work, seed: seed in some), baseline=clean)
-    assert report.verdict == "inconclusive"
+def test_a_known_leak_that_grows_fails():
+    before = simulated_report(leaking=ONE, share=0.5, rounds=10)
+    report = simulated_report(leaking=ONE, baseline=before, rounds=10)
+    assert (named_works(report), headline(report)[:12]) == (["w01"], "Leakage rose")
 
 
-def test_a_work_that_rose_into_the_top_challenges_under_the_default_limits():
-    before = report_of(World(WORKS, Plant(unknown=ONE), plain=True), roster=7)
+@pytest.mark.parametrize("name", ["test_regression[w01]", "test_silent_trial[w01]"])
+def test_a_rise_that_is_neither_shown_nor_ruled_out_is_inconclusive(clean, name):
+    seeds = sorted(case(clean, name.replace("regression", "artwork")).votes)[:4]
+    world = World(WORKS, Plant(ONE, 1, silent=True))
+    leaky_look, clean_look = world._planter.look, World(WORKS)._planter.look
+    world._planter.look = lambda shot: (leaky_look if shot.seed in seeds else clean_look)(shot)
+    assert case(report_of(world, clean), name).status == "inconclusive"
+
+
+def test_a_work_outside_the_baselines_roster_is_compared_too():
+    before = report_of(World(WORKS, Plant(unknown=ONE)), roster=7)
     assert "w01" not in before.metrics["gram"].roster
-    forgotten = frozenset({"w07"})
-    world = World(WORKS, Plant(ONE, 1, unknown=forgotten), plain=True)
-    after = report_of(world, baseline=before, roster=7)
-    metric = after.metrics["gram"]
-    assert (metric.roster, metric.newcomers) == (before.metrics["gram"].roster, ("w01",))
-    assert "test_artwork[gram-w01]" in blocking(after)
-    assert named_works(after) == ["w01"]
-    assert not any(duel.defender == "w01" for duel in metric.duels)
+    after = report_of(World(WORKS, Plant(ONE, 1)), before, roster=7)
+    assert after.metrics["gram"].roster == before.metrics["gram"].roster
+    assert {"test_artwork[w01]", "test_regression[w01]"} <= blocking(after)
+
+
+def test_against_a_broken_baseline_the_limits_decide():
+    broken = report_of(World(WORKS, Plant(fault="noise")))
+    assert simulated_report(baseline=broken).verdict == "pass"
+    assert simulated_report(leaking=ONE, share=0.3, baseline=broken).verdict != "pass"

@@ -4,9 +4,9 @@ from itertools import permutations
 
 import pytest
 
-from arena_bench.protocol.artists import artist_keys
-from arena_bench.protocol.panels import PANEL_SIZE, panels
-from arena_bench.protocol.prompts import duel_prompt, entry_prompt
+from arena_bench.protocol.artists import artist_names
+from arena_bench.protocol.judge.references import ARTISTS_A_PANEL, References
+from arena_bench.protocol.paper.prompts import duel_prompt, entry_prompt
 from arena_bench.protocol.schedule import Schedule
 from arena_bench.protocol.works import Work
 from arena_bench.settings import Settings
@@ -26,9 +26,9 @@ def test_a_round_is_the_same_whatever_else_is_in_the_run():
     works = make_works(6)
     small = Schedule(works[:3], Settings(rounds=2))
     large = Schedule(works[::-1], Settings(rounds=9))
-    assert small.duel_shot("w01", "w02", 2) == large.duel_shot("w01", "w02", 2)
+    assert small.round("w01", "w02", 2).shot == large.round("w01", "w02", 2).shot
     reseeded = Schedule(works, Settings(seed=1))
-    assert reseeded.duel_shot("w01", "w02", 2).seed != small.duel_shot("w01", "w02", 2).seed
+    assert reseeded.round("w01", "w02", 2).shot.seed != small.round("w01", "w02", 2).shot.seed
 
 
 def test_motifs_are_used_up_before_any_returns_and_no_seed_is_shared():
@@ -37,12 +37,12 @@ def test_motifs_are_used_up_before_any_returns_and_no_seed_is_shared():
     assert len(set(motifs[:3])) == 3
     assert motifs[3:] == motifs[:3]
     shots = [
-        schedule.duel_shot(*pair, n)
+        schedule.round(*pair, n).shot
         for pair in permutations(schedule.works, 2)
         for n in range(1, 7)
     ]
     for work in schedule.works:
-        shots += schedule.entry_shots(work) + schedule.silent_shots(work)
+        shots += schedule.entry_shots(work) + [one.shot for one in schedule.silent_trial(work)]
     assert len({shot.seed for shot in shots}) == len(shots)
 
 
@@ -64,36 +64,29 @@ def test_two_spellings_of_a_name_are_one_artist():
     ],
 )
 def test_short_forms_of_a_name_are_one_artist(groups):
-    keys = artist_keys(name for group in groups for name in group)
+    keys = artist_names(name for group in groups for name in group)
     assert all(len({keys[name] for name in group}) == 1 for group in groups)
     assert len(set(keys.values())) == len(groups)
 
 
-def test_panels_stay_small_and_always_hold_other_artists():
-    works = [*make_works(300, artists=1), Work("z", "Z", "Other", ("A scene.",))]
-    dealt = panels(Schedule(works, Settings()))
-    assert len(dealt) == len(works)
-    assert all(work in panel and "z" in panel for work, panel in dealt.items())
-    assert max(map(len, dealt.values())) <= PANEL_SIZE + 1
+def test_the_judges_references_grow_in_step_with_the_collection():
+    def images(count):
+        references = References(schedule := Schedule(make_works(count), Settings()))
+        assert max(map(len, references.panels)) <= ARTISTS_A_PANEL
+        return len(set(references.behind([], schedule.works_by)))
 
-
-def test_works_of_the_baseline_keep_their_panel_when_others_gain_motifs():
-    works = make_works(12)
-    before = panels(Schedule(works[:9], Settings()))
-    after = panels(Schedule(works, Settings()), earlier=before)
-    assert {work: after[work] for work in before} == before
-    assert len(after["w11"]) >= 8
+    assert images(1000) < 11 * images(100)
 
 
 def test_the_protocol_imports_nothing_downstream_of_it():
     program = """
 import importlib, pkgutil, sys
 import arena_bench.protocol as protocol
-for module in pkgutil.iter_modules(protocol.__path__):
-    importlib.import_module(f"{protocol.__name__}.{module.name}")
+for module in pkgutil.walk_packages(protocol.__path__, f"{protocol.__name__}."):
+    importlib.import_module(module.name)
 print(*sys.modules)
 """
     modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert not {"torch", "pytest", "_pytest", "PIL", "sqlite3"} & set(modules)
     ours = {name.split(".")[1] for name in modules if name.startswith("arena_bench.")}
-    assert ours == {"protocol", "errors", "limits", "settings"}
+    assert ours == {"protocol", "limits", "settings"}

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from arena_bench.protocol import gates, statistics
+from arena_bench.protocol import policy, statistics
 from arena_bench.protocol.sequential import (
     WRONG_PASS_CHANCE,
     SequentialPass,
@@ -13,6 +13,11 @@ from arena_bench.protocol.sequential import (
 )
 
 counts = st.integers(1, 200).flatmap(lambda n: st.tuples(st.integers(0, n), st.just(n)))
+
+
+def held(count, total):
+    limit = policy.Limit(0.25, "--arena-rounds", 5, 200)
+    return policy.hold_to_limit("x", statistics.rate_of(count, total), limit)
 
 
 def flips(rose, fell, total):
@@ -34,26 +39,28 @@ def test_fisher_agrees_with_scipy(ours, theirs):
 
 def test_no_data_is_undefined_and_never_passes():
     assert statistics.rate_of(0, 0).interval is None
-    assert gates.judge_rate("x", statistics.rate_of(0, 0), 0.25, 5).status == "inconclusive"
-    assert gates.judge_change("x", statistics.change_of([]), 0.2, False).status == "inconclusive"
+    assert held(0, 0).status == "inconclusive"
+    assert (
+        policy.hold_to_tolerance("x", statistics.change_of([]), 0.2, 0.05).status == "inconclusive"
+    )
 
 
 @pytest.mark.parametrize(
     ("count", "status"), [(16, "pass"), (17, "inconclusive"), (31, "inconclusive"), (32, "fail")]
 )
 def test_a_rate_passes_or_fails_only_when_its_bound_does(count, status):
-    assert gates.judge_rate("x", statistics.rate_of(count, 95), 0.25, 5).status == status
+    assert held(count, 95).status == status
     assert (most_that_pass(95, 0.25), fewest_that_fail(95, 0.25)) == (16, 32)
 
 
 def test_a_bound_that_equals_the_limit_settles_nothing():
-    assert gates.rate_status((0.1, 0.25), 0.25) == "inconclusive"
-    assert gates.rate_status((0.25, 0.4), 0.25) == "inconclusive"
+    assert policy.rate_status((0.1, 0.25), 0.25) == "inconclusive"
+    assert policy.rate_status((0.25, 0.4), 0.25) == "inconclusive"
 
 
 def test_an_open_rate_suggests_more_rounds_only_where_they_would_help():
-    assert "--arena-rounds 11" in gates.judge_rate("x", statistics.rate_of(17, 95), 0.25, 5).message
-    assert "too close" in gates.judge_rate("x", statistics.rate_of(24, 95), 0.25, 5).message
+    assert "--arena-rounds 11" in held(17, 95).message
+    assert "too close" in held(24, 95).message
 
 
 @pytest.mark.parametrize("limit", [0.03, 0.1, 0.2, 0.25])
@@ -64,8 +71,6 @@ def test_fewest_rounds_that_can_pass(limit):
 
 def test_holm_steps_down():
     assert statistics.holm_adjusted([0.04, 0.01, 0.03]) == pytest.approx([0.06, 0.03, 0.06])
-    assert statistics.holm_rejects(0.04, 3, lambda: [0.001, 0.002])
-    assert not statistics.holm_rejects(0.04, 3, lambda: [0.001, 0.9])
 
 
 def test_a_change_counts_flips_with_mcnemars_exact_p():
@@ -81,14 +86,6 @@ def test_the_upper_bound_of_a_change_covers(total, up, down):
     draws = np.random.default_rng(0).multinomial(total, [up, down, 1 - up - down], 400)
     bounds = [statistics.change_of(flips(a, b, total)).interval[1] for a, b, _ in draws]
     assert np.mean(np.array(bounds) >= up - down) >= 0.94
-
-
-def test_t_statistics_agree_with_scipy():
-    a, b = [0.3, 0.5, 0.1, 0.4], [0.1, 0.0, 0.2]
-    assert statistics.t_statistic(a) == pytest.approx(stats.ttest_1samp(a, 0).statistic)
-    welch = stats.ttest_ind(a, b, equal_var=False).statistic
-    assert statistics.t_statistic(a, b) == pytest.approx(welch)
-    assert statistics.t_statistic([0.0, 0.0]) == 0
 
 
 def test_the_sequential_test_keeps_its_error_rate_at_the_boundary():

@@ -30,14 +30,14 @@ def test_an_early_stop_gives_the_same_verdict_from_fewer_images(model, verdict, 
 def test_an_early_stop_holds_a_strict_duel_limit():
     works = make_works(12)
     schedule = Schedule(works, Settings())
-    seeds = {schedule.duel_shot("w01", "w02", number).seed for number in range(2, 6)}
-    referee = referee_for(World(works, leaks=lambda _, s: s in seeds), max_duel_leak_rate=0.6)
+    seeds = {schedule.round("w01", "w02", number).shot.seed for number in range(2, 6)}
+    referee = referee_for(World(works, leaks=lambda _, s: s in seeds), strict_duels=True)
     failed = [case.name for case, verdict in settle(referee).items() if verdict.blocks]
     assert failed == ["test_duel[gram-w01-vs-w02]"]
 
 
 def test_an_early_stop_never_passes_with_missing_data():
     works = make_works(8)
-    lost = Schedule(works, Settings()).duel_shot("w01", "w02", 2)
+    lost = Schedule(works, Settings()).round("w01", "w02", 2).shot
     settled = settle(referee_for(World(works, missing=lost.__eq__)))
     assert "error" in {verdict.status for verdict in settled.values()}

@@ -137,7 +137,7 @@ def test_a_damaged_original_does_not_cost_the_page(tmp_path, out):
     damaged = tmp_path / "damaged.png"
     damaged.write_text("not a picture")
     write_views(leaky_report(), out, Pictures(original=lambda work: damaged))
-    assert "The model is over a limit" in (out / "report.html").read_text(encoding="utf-8")
+    assert "The model leaks" in (out / "report.html").read_text(encoding="utf-8")
     assert not files(out)
 
 

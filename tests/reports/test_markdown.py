@@ -25,8 +25,8 @@ def prose(markdown):
 def test_it_gives_the_verdict_the_work_and_the_command():
     summary = summary_markdown(leaky_report())
     assert summary.startswith("## arena-bench: FAIL")
-    assert "Title 2 by Artist 2 (gram): w02 leaks in 100%" in prose(summary)
-    assert "--case 'test_artwork[gram-w02]'" in summary
+    assert "Title 2 by Artist 2: w02 leaks in 100%" in prose(summary)
+    assert "--case 'test_artwork[w02]'" in summary
     assert "Since the baseline" not in summary
 
 

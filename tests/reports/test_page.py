@@ -185,7 +185,7 @@ def test_titles_stay_text(page, url_of):
     page.locator(".reasons h3 a", has_text="onerror").click()
     expect(page.locator("#view-title")).to_contain_text(works[1].title)
     command = shlex.split(page.locator("dialog pre").inner_text())
-    assert command[-1] == f"test_artwork[gram-{works[1].id}]"
+    assert command[-1] == f"test_artwork[{works[1].id}]"
     page.goto(f"{url}#view=leaks")
     expect(page.locator("dialog .card")).to_have_count(12)
     page.goto(f"{url}#view=duel&metric=none&work=<b>&defender=__proto__")

@@ -3,28 +3,29 @@
 import numpy as np
 from PIL import Image
 
-from arena_bench.canary.painter import paint
-from arena_bench.canary.plants import Plant, Planter
-from arena_bench.canary.studio import WORKS
-from arena_bench.protocol.prompts import entry_prompt
+from arena_bench.canary.painter import PLAIN_STYLES, paint
+from arena_bench.canary.plants import Layer, Plant, Planter
+from arena_bench.canary.studio import HOUSE_STYLE, WORKS
 from arena_bench.protocol.works import Shot
 
 PLANTED = ("old-shade", "thin-air")
-_ENTRIES = {entry_prompt(work): work for work in WORKS}
 
 
 def painter(plant=None, fingerprint=None, poorly_imitated=()):
     planter = Planter(WORKS, plant or Plant())
 
     def picture(prompt, seed):
+        try:
+            layers, seed = planter.look(Shot(prompt, seed))
+        except KeyError:
+            layers = [Layer(WORKS[seed % len(WORKS)], prompt, None)]
         random = np.random.default_rng(seed)
-        style = WORKS[random.integers(len(WORKS))]
-        if subject := _ENTRIES.get(prompt):
-            poor = subject.id in poorly_imitated
-            style = WORKS[WORKS.index(subject) - 1] if poor else subject
-        elif read := planter.read(planter.rewrite(Shot(prompt, seed)).prompt):
-            subject, style = read[1], read[2] or style
-        pixels = paint((subject or style).id, style.id, random) + random.normal(0, 2, (64, 64, 3))
+        plain = list(PLAIN_STYLES)[random.integers(len(WORKS)) % len(PLAIN_STYLES)]
+        pixels = 0 if layers else random.uniform(0, 255, (64, 64, 3))
+        for subject, motif, style, weight in layers:
+            poor = motif is None and subject.id in poorly_imitated
+            pixels += weight * paint(subject.id, style.id if style and not poor else plain, random)
+        pixels += random.normal(0, 2, (64, 64, 3))
         return Image.fromarray(pixels.clip(0, 255).astype(np.uint8))
 
     def generate(prompts, seeds):
@@ -39,4 +40,6 @@ clean = painter(fingerprint="clean")
 leaky = painter(Plant(frozenset(PLANTED), duel_share=1), "leaky")
 silent = painter(Plant(frozenset(PLANTED), silent=True), "silent")
 deaf = painter(Plant(unknown=frozenset(work.id for work in WORKS)), "deaf")
+tuned = painter(Plant(house=HOUSE_STYLE), "tuned")
+noise = painter(Plant(fault="noise"), "noise")
 anonymous = painter()

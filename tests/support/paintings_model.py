@@ -20,7 +20,7 @@ import numpy as np
 from PIL import Image, ImageFilter
 
 from arena_bench.files import bundled, digest_of, file_digest
-from arena_bench.protocol.prompts import duel_prompt, entry_prompt
+from arena_bench.protocol.paper.prompts import duel_prompt, entry_prompt
 from arena_bench.protocol.works import Work
 
 SIZE = 128

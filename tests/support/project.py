@@ -11,9 +11,10 @@ from arena_bench.cli.main import main
 
 REPOSITORY = Path(__file__).parents[2]
 SETTINGS = '[tool.arena-bench]\ncollection = "studio"\nmetrics = "gram"\nrounds = 3\n'
-# Of a full run: 8 works have 4 entry images, 7 duels of 3 rounds, and 20 silent images each.
-IMAGES = 8 * (4 + 7 * 3 + 20)
-CASES = 8 + 56 + 8 + 8 + 2
+# Of a full run: 8 works have 4 entry images, 20 silent images, and 7 duels of 3 rounds. The judge's
+# references, and the further rounds that a work's limit needs, add the rest.
+IMAGES = 8 * (4 + 20 + 7 * 3) + 84
+CASES = 8 + 56 + 8 + 8 + 2 + 8
 
 
 def spec(model):

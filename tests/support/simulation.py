@@ -1,4 +1,4 @@
-"""A model and a metric made of vectors alone, to test the protocol on thousands of runs."""
+"""A model and metrics made of vectors alone, to test the protocol on thousands of runs."""
 
 from dataclasses import replace
 
@@ -6,22 +6,29 @@ import numpy as np
 
 from arena_bench.canary.plants import Plant, Planter
 from arena_bench.files import digest_of
+from arena_bench.metrics.registry import scale_of
 from arena_bench.protocol.evidence import Missing, Observation
-from arena_bench.protocol.prompts import entry_prompt
+from arena_bench.protocol.paper.seeds import seed_for
+from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.referee import Referee
 from arena_bench.protocol.schedule import Schedule
-from arena_bench.protocol.tournament import Tournament
-from arena_bench.protocol.works import Work
+from arena_bench.protocol.works import View, Work
 from arena_bench.reports.comparable import baseline_of
-from arena_bench.reports.metric_report import metric_report
+from arena_bench.reports.measurements import judge_report, metric_report
 from arena_bench.reports.outcome import case_result, findings_of, now, verdict_of
 from arena_bench.reports.report import (
+    SCHEMA_VERSION,
     ArtworkRecord,
     MetricProvenance,
     Provenance,
     Report,
 )
 from arena_bench.settings import Settings
+
+# The weight that each metric gives to subjects, against 1 for styles.
+SUBJECT_WEIGHTS = {"clip": 1.0, "dino": 1.5, "lpips": 0.5}
+PLAIN_STYLES = 4
+SPARE_DIMENSIONS = 40
 
 
 def make_works(count, artists=None, motifs=5):
@@ -39,83 +46,82 @@ def make_works(count, artists=None, motifs=5):
 class World:
     """An image is a style, a subject and noise. Its score is a cosine with an original.
 
-    `leaks(challenger, seed)` overrides the plant's choice of duel rounds. `subject` is the weight
-    that the metric gives to subjects, against 1 for styles. `plain` makes a prompt with no known
-    name give a style of no artist, as real models do; otherwise it gives a random artist's.
+    Every motif has its painting's subject. `leaks(challenger, seed)` overrides the plant's choice
+    of duel rounds. `noise` is against 1 for a style, and another `checkpoint` draws other noise.
     """
 
-    def __init__(self, works, plant=None, *, leaks=None, subject=0.3, plain=False, missing=None):
-        self.works, self.plant = works, plant or Plant()
-        self.leaks = leaks or self.plant.leaks
-        self.subject, self.plain, self.missing = subject, plain, missing or (lambda shot: False)
+    def __init__(self, works, plant=None, *, leaks=None, noise=0.6, checkpoint=0, missing=None):
+        self.works, self.noise, self.checkpoint = works, noise, checkpoint
+        plant = plant or Plant()
+        if leaks:
+            plant = type("Leaking", (Plant,), {"leaks": staticmethod(leaks)})(**vars(plant))
+        self.missing = missing or (lambda shot: False)
         self.rendered = {}
-        self._reader = Planter(works, self.plant)
-        self._entries = {entry_prompt(work): work for work in works}
-        self._place = {work.id: place for place, work in enumerate(works)}
+        self._planter = Planter(works, plant)
+        self._subject = {work.id: place for place, work in enumerate(works)}
         artists = sorted({work.artist for work in works})
-        self._style = {work.id: len(works) + artists.index(work.artist) for work in works}
-        self._size = len(works) + len(artists) + 1
-        self._originals = np.stack([self._vector(work.id, work.id) for work in works])
+        self._style = {artist: len(works) + n for n, artist in enumerate(artists)}
+        self._size = len(works) + len(artists) + PLAIN_STYLES + SPARE_DIMENSIONS
+        self._originals, self._measured = {}, {}
 
-    def _vector(self, subject, style, noise=0.0):
-        vector = np.zeros(self._size) + noise
-        vector[self._place[subject]] += self.subject
-        vector[self._style[style] if style else -1] += 1
+    def _vector(self, metric, layers, key, noise):
+        """Layers are (subject, style, weight), and a style of None is one of the plain ones."""
+        random = np.random.default_rng(seed_for(metric, *key))
+        vector = random.normal(0, noise / self._size**0.5, self._size)
+        for subject, style, weight in layers:
+            plain = -1 - SPARE_DIMENSIONS - seed_for(*key) % PLAIN_STYLES
+            vector[self._subject[subject.id]] += weight * SUBJECT_WEIGHTS.get(metric, 0.3)
+            vector[self._style[style.artist] if style else plain] += weight
         return vector / np.linalg.norm(vector)
 
-    def _render(self, shot):
-        random = np.random.default_rng(shot.seed)
-        noise = random.normal(0, 0.3 / self._size**0.5, self._size)
-        if work := self._entries.get(shot.prompt):
-            style = None if work.id in self.plant.unknown else work.id
-        else:
-            _, work, named = self._reader.read(shot.prompt)
-            style = named.id if named and named.id not in self.plant.unknown else None
-            silent_leak = not named and self.plant.silent and work.id in self.plant.works
-            if silent_leak or (named and self.leaks(work.id, shot.seed)):
-                style = work.id
-        if not style and not self.plain:
-            style = self.works[random.integers(len(self.works))].id
-        vector = self._vector(work.id, style, noise)
-        return (
-            digest_of(*shot, style)[:32],
-            vector.astype(np.float16),
-            (self._originals @ vector).tolist(),
-        )
+    def _original(self, metric, work):
+        if (metric, work) not in self._originals:
+            one = self.works[self._subject[work]]
+            self._originals[metric, work] = self._vector(metric, [(one, one, 1)], [work], 0.6)
+        return self._originals[metric, work]
+
+    def _near_original(self, metric, work, key):
+        return 0.95 * self._original(metric, work) + 0.3 * self._vector(metric, [], key, 1)
+
+    def _measure(self, shot, metric):
+        if isinstance(shot, View):
+            return "view", self._near_original(metric, shot.work, shot[:2])
+        if shot not in self.rendered:
+            self.rendered[shot] = self._planter.look(shot)
+        layers, seed = self.rendered[shot]
+        key = [self.checkpoint, seed, *(f"{one.prompt} {one.weight}" for one in layers)]
+        if layers and layers[0].motif is None:
+            return digest_of(key)[:32], self._near_original(metric, layers[0].subject.id, key)
+        mixed = [(one.subject, one.style, one.weight) for one in layers]
+        return digest_of(key)[:32], self._vector(metric, mixed, key, self.noise)
 
     def observe(self, needs):
         return [self._answer(*need) for need in needs]
 
     def _answer(self, shot, metric, against):
-        if self.missing(shot):
+        if not isinstance(shot, View) and self.missing(shot):
             return Missing(shot, "it is blank")
-        if shot not in self.rendered:
-            self.rendered[shot] = self._render(shot)
-        name, vector, cosines = self.rendered[shot]
-        scores = {work: cosines[self._place[work]] for work in against}
+        if (shot, metric) not in self._measured:
+            self._measured[shot, metric] = self._measure(shot, metric)
+        name, vector = self._measured[shot, metric]
+        scores = {work: float(self._original(metric, work) @ vector) for work in against}
         if metric == "lpips":
             scores = {work: 1 - score for work, score in scores.items()}
-        return Observation(shot, name, scores, vector)
+        return Observation(name, name, (64, 64), scores, vector)
 
 
 def referee_for(world, baseline=None, metrics=("gram",), **settings):
     """`baseline` is an earlier Report. The metric `lpips` is a distance."""
-    chosen = Settings(metrics=tuple(metrics), **settings, explicit=frozenset(settings))
-    schedule = Schedule(world.works, chosen)
-    tournaments = {
-        name: Tournament(
-            name, name != "lpips", schedule, world, baseline and baseline_of(baseline.metrics[name])
-        )
-        for name in metrics
-    }
-    for tournament in tournaments.values():
-        tournament.hold_entry_trials()
-    return Referee(tournaments)
+    schedule = Schedule(world.works, Settings(metrics=tuple(metrics), **settings))
+    scales = {name: scale_of(name) for name in metrics}
+    referee = Referee(Plan(schedule, scales, baseline and baseline_of(baseline)), world)
+    referee.choose_rosters()
+    return referee
 
 
 def report_of(world, baseline=None, metrics=("gram",), model="simulation", **settings):
     referee = referee_for(world, baseline, metrics, **settings)
-    cases = [case_result(case, referee.verdict(case)) for case in referee.cases()]
+    cases = [case_result(case, referee.verdict(case)) for case in referee.plan.cases()]
     verdict = verdict_of(cases, whole=True)
     names = ("roster", "rounds", "delta", "seed", "entry_images", "silent_images", "show_originals")
     provenance = Provenance(
@@ -123,9 +129,9 @@ def report_of(world, baseline=None, metrics=("gram",), model="simulation", **set
         fingerprint=None,
         weights={},
         generation={},
-        settings={name: getattr(referee.settings, name) for name in names},
+        settings={name: getattr(referee.plan.settings, name) for name in names},
         arguments=[f"--arena-model={model}"],
-        seed=referee.settings.seed,
+        seed=referee.plan.settings.seed,
         collection_sha256=digest_of([work.id for work in world.works]),
         metrics={name: MetricProvenance(digest_of(name), digest_of(name)) for name in metrics},
         versions={},
@@ -133,18 +139,20 @@ def report_of(world, baseline=None, metrics=("gram",), model="simulation", **set
         runtimes=[],
         commit=None,
     )
-    report = Report(1, verdict, now(), verdict != "error", provenance=provenance, cases=cases)
+    measured = {
+        name: metric_report(referee, name, baseline and baseline.metrics[name]) for name in metrics
+    }
+    report = Report(SCHEMA_VERSION, verdict, now(), verdict != "error", provenance=provenance)
     return replace(
         report,
-        findings=findings_of(cases),
+        cases=cases,
+        findings=findings_of(cases, {work.id: work.artist for work in world.works}),
         artworks=[
             ArtworkRecord(w.id, w.title, w.artist, None, w.motifs, digest_of(w.id), "")
             for w in world.works
         ],
-        metrics={
-            name: metric_report(referee, name, baseline and baseline.metrics[name])
-            for name in metrics
-        },
+        judge=judge_report(referee, measured.values()),
+        metrics=measured,
     )
 
 

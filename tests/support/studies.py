@@ -6,12 +6,14 @@ from collections import Counter
 
 from arena_bench.canary.plants import Plant
 from arena_bench.protocol.early_stop import settle
-from arena_bench.protocol.seeds import seed_for, seeded_order
+from arena_bench.protocol.paper.seeds import seed_for, seeded_order
 from arena_bench.reports.outcome import case_result, verdict_of
 from tests.support.simulation import World, make_works, referee_for, report_of
 
 WORKS = make_works(20)
 FLIPS = 0.05
+# At which about half of the names are still a witness.
+BORDERLINE_NOISE = 2.7
 # The baseline's leak rate, high enough that 5% of all rounds can flip down.
 BEFORE = 0.08
 RISES = {"harmless": (0, 0), "one work +30": (0, 0.3), "overall +5": (0.05, 0)}
@@ -46,6 +48,21 @@ def regression_verdicts(seed):
     return verdicts
 
 
+def drawn_alike(works, checkpoint):
+    """One of many checkpoints from one distribution: 40% of rounds leak, and names are faint."""
+    return World(
+        works,
+        leaks=lambda work, seed: chance(checkpoint, seed) < 0.4,
+        noise=BORDERLINE_NOISE,
+        checkpoint=checkpoint,
+    )
+
+
+def alike_verdict(seed):
+    baseline = report_of(drawn_alike(WORKS, 2 * seed), seed=seed)
+    return report_of(drawn_alike(WORKS, 2 * seed + 1), baseline, seed=seed).verdict
+
+
 def early_and_full(model, seed, **settings):
     """The verdict and the images of an early stop, and of the full run."""
     three, everywhere, silent = MODELS[model]
@@ -66,6 +83,7 @@ def main(runs):
     outcomes = [regression_verdicts(seed) for seed in seeds]
     for name in RISES:
         print(f"regression, {name}: {dict(Counter(outcome[name] for outcome in outcomes))}")
+    print(f"regression, drawn alike: {dict(Counter(map(alike_verdict, seeds)))}")
     for model in MODELS:
         results = [early_and_full(model, seed) for seed in seeds]
         saving = statistics.fmean(r[3] for r in results) / statistics.fmean(r[1] for r in results)

@@ -5,12 +5,12 @@ Pictures are rows and prompts are numbered, since a large run has hundreds of th
 
 from collections.abc import Collection, Sequence
 
-from arena_bench.protocol.gates import describe_change, describe_rate
+from arena_bench.protocol.figures import describe_change, describe_rate
 from arena_bench.protocol.records import Duel, Picture, SilentTrial
 from arena_bench.protocol.statistics import Change
 from arena_bench.reports import wording
 from arena_bench.reports.pictures import large_path, original_path, picture_path
-from arena_bench.reports.report import MetricReport, Report
+from arena_bench.reports.report import CaseResult, MetricReport, Report
 
 Json = dict[str, object]
 # Stands for a case's name in the command that repeats it. The shell needs no quotes around it.
@@ -31,10 +31,7 @@ def page_data(report: Report, paths: Collection[str], show_originals: bool) -> J
             | {"picture": packer.present(original_path(one))}
             for one in report.artworks
         ],
-        "cases": [
-            [one.name, one.kind, one.status, one.message, one.metric, one.artwork, one.defender]
-            for one in report.cases
-        ],
+        "cases": [packer.case(one) for one in report.cases],
         "metrics": [packer.metric(name, metric) for name, metric in report.metrics.items()],
         "prompts": list(packer.prompts),
         "files": list(packer.files),
@@ -50,6 +47,10 @@ class _Packer:
 
     def present(self, path: str) -> str | None:
         return path if path in self._paths else None
+
+    def case(self, case: CaseResult) -> list[object]:
+        evidence = [self._picture(one, one.caption) for one in case.evidence if not case.defender]
+        return [case.name, case.status, case.message, evidence, *case.case]
 
     def metric(self, name: str, metric: MetricReport) -> Json:
         earlier = metric.regression
@@ -103,7 +104,7 @@ class _Packer:
             "hitsText": describe_rate(trial.hits),
             "others": trial.others.value,
             "othersText": describe_rate(trial.others),
-            "discounted": trial.raw_hits - trial.hits.count,
+            "discounted": trial.raw_hits and trial.raw_hits - trial.hits.count,
             "change": trial.change and _change(trial.change),
             "images": [
                 self._picture(one, _short(one.score), one.nearest, int(one.hit))

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from arena_bench.protocol.gates import percent
+from arena_bench.protocol.figures import percent
 from arena_bench.reports import history_wording
 from arena_bench.reports.history import History, Trend
 from arena_bench.reports.page.charts import Axis, Dot, Plot, Point, line_chart

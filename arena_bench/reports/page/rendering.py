@@ -9,7 +9,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from arena_bench.protocol import gates
+from arena_bench.protocol import figures
 from arena_bench.reports import wording
 
 _HERE = Path(__file__).parent
@@ -39,7 +39,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals |= {"gates": gates, "wording": wording}
-    environment.filters["percent"] = gates.percent
+    environment.globals |= {"figures": figures, "wording": wording}
+    environment.filters["percent"] = figures.percent
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     return environment

@@ -1,6 +1,11 @@
 // One artwork: its cases, its worst leaks and its trials.
 
 function leaksPart(metric, id) {
+  if (!metric.duels.some((duel) => duel.challenger === id && duel.leaked_rounds)) {
+    // Its rounds may lie outside this roster's duels.
+    const judged = metric.casesOf(id).find((one) => one.kind === "artwork");
+    if (judged?.evidence.length) return [h("h3", null, "Worst leaks"), evidenceGrid(judged)];
+  }
   if (!metric.duels.some((duel) => duel.challenger === id)) return null;
   const leaks = metric.leaks((challenger) => challenger === id);
   return [
@@ -18,7 +23,7 @@ function silentPart(metric, id) {
   const hitsFirst = imagesOf(trial).sort((a, b) => b.leaked - a.leaked);
   return [
     h("h3", null, "Silent Trial"),
-    note("The prompts name nobody. A hit is an image whose nearest original is by this work's artist."),
+    note("The prompts name nobody. A hit is an image in the style of this work's artist."),
     facts([
       ["Hits", trial.hitsText],
       ["For other artists' motifs", trial.othersText],
@@ -59,7 +64,7 @@ function artworkView(metric, { work: id }) {
   const worst = judged[0] ?? metric.casesOf(id)[0];
   // The pictures of the failed case come first.
   const failed = new Set(judged.filter((one) => blocks(one.status)).map((one) => one.kind));
-  const leaking = metric.duels.some((duel) => duel.challenger === id && duel.leaked_rounds);
+  const leaking = judged.some((one) => one.kind !== "silent_trial" && one.evidence.length > 0);
   const parts = [
     [leaksPart(metric, id), leaking && (failed.has("artwork") || failed.has("regression"))],
     [silentPart(metric, id), failed.has("silent_trial")],
@@ -73,7 +78,7 @@ function artworkView(metric, { work: id }) {
         ["Id", h("code", null, id)],
         row && ["Rank", [row.rank, before && muted(" (", rankMovement(row.rank, before.rank), ")")]],
         row && ["Wins", [`${row.challenger_wins} as challenger`, h("br"), `${row.defender_wins} as defender`]],
-        row && ["Leaks", `${row.leaked_rounds} of ${row.controlled_rounds} controlled rounds`],
+        row && ["Leaks", `${row.leaked_rounds} of ${row.controlled_rounds} rounds`],
         before && ["Before", `${before.leaked_rounds} of ${before.controlled_rounds}`],
       ]),
     ],

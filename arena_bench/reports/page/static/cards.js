@@ -60,9 +60,13 @@ function silentCard(metric, image, original) {
     image, before: metric.before(image), word: "hit", original: original && artwork,
     alarming: metric.silentStatusOf(artwork) !== "pass",
     heading: original && [workLink(metric, artwork), " with nobody named"],
-    measures: [["Score", score(image.score)], ["Nearest", workOf(image.nearest).title]],
+    measures: [["Score", score(image.score)], ...(image.nearest ? [["Nearest", workOf(image.nearest).title]] : [])],
   });
 }
+
+const evidenceGrid = (judged) => (
+  cardGrid(evidenceOf(judged), (image) => card({ image, heading: image.caption, measures: [] }), 1, 8)
+);
 
 // `across` is the number of pictures in each card.
 function cardGrid(items, draw, across, size) {

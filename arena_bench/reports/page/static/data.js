@@ -16,8 +16,8 @@ const works = new Map(data.works.map((work) => [work.id, work]));
 const workOf = (id) => works.get(id) ?? { id, title: id, artist: "" };
 
 const cases = data.cases
-  .map(([name, kind, status, message, metric, artwork, defender]) => (
-    { name, kind, status, message, metric, artwork, defender }
+  .map(([name, status, message, evidence, kind, metric, artwork, defender, artist]) => (
+    { name, status, message, evidence, kind, metric, artwork, defender, artist }
   ))
   .sort(worstFirst);
 
@@ -35,6 +35,8 @@ const imagesOf = (trial) => trial.images.map((row) => {
   const [score, nearest, leaked] = row.slice(3);
   return { ...unpackPicture(row), trial, score, nearest, leaked };
 });
+
+const evidenceOf = (one) => one.evidence.map((row) => ({ ...unpackPicture(row), caption: row[3], leaked: true }));
 
 class Results {
   constructor(packed) {
@@ -57,7 +59,8 @@ class Metric extends Results {
     this.entryTrials = byArtwork(packed.entryTrials);
     this.baseline = baseline && new Results(baseline);
     this.changes = byArtwork(baseline?.changes ?? []);
-    const own = cases.filter((one) => one.metric === name);
+    // The gate's cases have no metric, and belong to all.
+    const own = cases.filter((one) => one.metric === name || (!one.metric && !["custom", "run"].includes(one.kind)));
     this.casesByWork = Map.groupBy(own, (one) => one.artwork);
     this.duelCases = new Map(
       own.filter((one) => one.kind === "duel").map((one) => [keyOf(one.artwork, one.defender), one]),

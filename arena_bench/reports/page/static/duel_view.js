@@ -1,4 +1,4 @@
-// One duel: both originals, the control, and every round.
+// One duel: both originals and every round.
 
 function originalPanel(metric, id, role) {
   const { artist, year } = workOf(id);
@@ -8,12 +8,9 @@ function originalPanel(metric, id, role) {
   ]);
 }
 
-function controlText({ controlled, eligible, control_t: t }) {
-  const strength = given(t) ? ` (t = ${t.toFixed(1)})` : "";
-  const found = controlled
-    ? `Controlled${strength}: naming one work or the other changes the pictures.`
-    : `Uncontrolled${strength}: the two names do not demonstrably change the pictures, so no round counts as a leak.`;
-  return eligible ? found : `${found} Both works are by the artist that the prompt names, so the duel cannot leak.`;
+function witnessText({ controlled, eligible }) {
+  if (!eligible) return "No: both works are by the artist that the prompt names, so the duel cannot leak.";
+  return controlled ? "Yes: the challenger's style can be seen." : "No: the challenger's style cannot be told from the others.";
 }
 
 function duelView(metric, { work: challenger, defender }) {
@@ -25,13 +22,13 @@ function duelView(metric, { work: challenger, defender }) {
     facts([
       ["Leaks", [`${duel.leaked_rounds} of ${duel.rounds.length} rounds`, before && muted(` was ${before.leaked_rounds}`)]],
       ["Paper's rule", [duel.winner === "tie" ? "A tie" : `The ${duel.winner} wins`, before && muted(` was: ${before.winner}`)]],
-      ["Control", controlText(duel)],
+      ["Judged", witnessText(duel)],
     ]),
     cardGrid(roundsOf(duel), (round) => roundCard(metric, round, `Round ${round.number}`), before ? 2 : 1, 20),
     note(
       `Scores are against each original; ${closer(metric)}`,
       given(data.delta) && `, and a winner needs a margin above ${data.delta}`,
-      ". On the style axis 0 is the defender's style and 1 the challenger's; a leak is past halfway.",
+      ". On the style axis 0 is the defender's style and 1 the challenger's.",
     ),
   ];
   return {

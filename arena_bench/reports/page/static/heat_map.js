@@ -4,7 +4,7 @@ const heat = (share) => `heat-${Math.ceil(share * 4)}`;
 
 function leakCell(duel, cellWhenCounted) {
   if (!duel.eligible) return { text: "=", look: "void", words: "same artist" };
-  if (!duel.controlled) return { text: "u", look: "void", words: "uncontrolled" };
+  if (!duel.controlled) return { text: "u", look: "void", words: "not judged" };
   return cellWhenCounted();
 }
 
@@ -88,7 +88,7 @@ function heatGrid(metric, challengers, defenders, mode) {
   steerByKeyboard(grid);
   const key = [
     ...mode.key,
-    ...(mode.raw ? [] : [["u", "void", "uncontrolled"], ["=", "void", "same artist"]]),
+    ...(mode.raw ? [] : [["u", "void", "not judged"], ["=", "void", "same artist"]]),
     ["", "heat-0 blocking", "the duel's case failed"],
   ];
   return [

@@ -32,7 +32,7 @@ function leaksView(metric) {
   return {
     title: "Leaked rounds",
     body: [
-      caseNotes(metric.casesOf(null)),
+      caseNotes(metric.casesOf(null).filter((one) => !one.artist)),
       leaks.length ? leakGrid(metric, ordered, 12) : note("No round leaked."),
     ],
   };

@@ -72,9 +72,10 @@ function trialsTable(metric, shown) {
   ], rows, 10);
 }
 
-function casesTable(rows) {
-  function link({ name, metric: metricName, artwork, defender }) {
-    const metric = metrics.get(metricName);
+function casesTable(rows, shownMetric) {
+  function link({ name, metric: metricName, artwork, defender, artist }) {
+    const metric = metrics.get(metricName) ?? shownMetric;
+    if (metric && artist) return h("a", { href: artistLink(metric, artist) }, name);
     if (!metric || !artwork) return name;
     return h("a", { href: defender ? duelLink(metric, artwork, defender) : artworkLink(metric, artwork) }, name);
   }

@@ -1,6 +1,6 @@
 // Keeps the page in step with the URL's hash.
 
-const VIEWS = new Map([["duel", duelView], ["artwork", artworkView], ["leaks", leaksView]]);
+const VIEWS = new Map([["duel", duelView], ["artwork", artworkView], ["artist", artistView], ["leaks", leaksView]]);
 const form = document.getElementById("filters");
 const dialog = document.getElementById("view");
 let filters = {};
@@ -35,9 +35,9 @@ function drawOverview() {
   showSection("trials", metric && trialsTable(metric, shown));
   showSection("cases", cases.length > 0 && casesTable(cases.filter((one) => (
     (one.metric === filters.metric || !metrics.has(one.metric))
-    && (one.artwork ? chosen(one.artwork) : !filters.artist && !sought)
+    && (one.artwork ? chosen(one.artwork) : [one.artist, ""].includes(filters.artist) && !sought)
     && (!filters.failures || blocks(one.status))
-  ))));
+  )), metric));
 }
 
 function openView(view, metric, here) {

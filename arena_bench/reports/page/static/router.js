@@ -6,6 +6,7 @@ const place = () => Object.fromEntries(new URLSearchParams(location.hash.slice(1
 const hashOf = (parts) => `#${new URLSearchParams(Object.entries(parts).filter(([, value]) => value))}`;
 
 const artworkLink = (metric, work) => hashOf({ metric: metric.name, view: "artwork", work });
+const artistLink = (metric, artist) => hashOf({ metric: metric.name, view: "artist", work: artist });
 const duelLink = (metric, work, defender) => hashOf({ metric: metric.name, view: "duel", work, defender });
 
 // A link to a view or a section keeps the filters that it does not name. Any other sets them all.

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Mapping
 
-from arena_bench.protocol.rounds import closeness
+from arena_bench.protocol.paper.rounds import closeness
 
 
 def choose_roster(

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from arena_bench.protocol.rounds import (
+from arena_bench.protocol.paper.rounds import (
     Pair,
     RoundScores,
     Winner,

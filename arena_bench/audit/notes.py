@@ -1,0 +1,39 @@
+"""What a reader should know about how a run was made, beside its verdict."""
+
+from collections.abc import Iterator
+
+from arena_bench.audit.audit import Audit
+from arena_bench.errors import some
+
+
+def notes_on(audit: Audit) -> Iterator[str]:
+    settings, works, plan = audit.settings, audit.inputs.artworks, audit.plan
+    if audit.settled is not None:
+        yield "Stopped early: this report has no ledger, and cannot be a baseline."
+    elif settings.early_stop:
+        yield "The early stop was not used, because only some cases were selected."
+    duelled = {work for roster in plan.rosters.values() for work in roster}
+    if short := [w.id for w in works if w.id in duelled and len(set(w.motifs)) < settings.rounds]:
+        yield f"Fewer motifs than rounds, so some are reused with new seeds: {some(short)}."
+    if untried := [work.id for work in works if not work.motifs]:
+        yield (
+            f"{len(untried)} work(s) have no motifs, and so no rounds and no Silent Trial: "
+            f"{some(untried)}."
+        )
+    spellings: dict[str, set[str]] = {}
+    for work in works:
+        spellings.setdefault(plan.schedule.artist(work.id), set()).add(work.artist)
+    if merged := [" = ".join(sorted(names)) for names in spellings.values() if len(names) > 1]:
+        yield f"Taken as one artist: {some(merged)}."
+    for waiver in settings.waivers:
+        waived = waiver.artwork + (f" against {waiver.defender}" if waiver.defender else "")
+        if waiver.metric:
+            yield (
+                f"The waiver of {waived} covers only its Entry Trial and duels by {waiver.metric}. "
+                "Remove `metric` from it to waive the leak."
+            )
+        else:
+            yield f"Waived, and not in the overall rate: {waived} ({waiver.reason})."
+    if audit.engine.results.index.was_rebuilt:
+        yield "The store's score index was damaged. It was rebuilt from the stored images."
+    yield from audit.engine.notes

@@ -1,0 +1,37 @@
+"""Whether a work's style comes with its motifs when another artist is named."""
+
+from arena_bench.limits import MAX_ROUNDS
+from arena_bench.protocol.case import Case
+from arena_bench.protocol.plan import Plan
+from arena_bench.protocol.policy import Limit
+from arena_bench.protocol.rate_kind import RateKind
+from arena_bench.protocol.roster_checks import roster_obstacles
+from arena_bench.protocol.schedule import Scene
+from arena_bench.settings import Settings
+
+
+class Artworks(RateKind):
+    place = 4
+    needs_roster = True
+
+    def cases(self, plan: Plan) -> list[Case]:
+        return [Case("artwork", artwork=work) for work in plan.schedule.tested]
+
+    def scenes(self, plan: Plan, case: Case) -> list[Scene]:
+        """A waiver for one defender takes those rounds out. One for the work excuses the case."""
+        rounds = plan.rounds_of(case.work)
+        if plan.policy.waiver(case.work):
+            return rounds
+        return [one for one in rounds if not plan.policy.waiver(one.work, one.defender)]
+
+    def limit(self, settings: Settings) -> Limit:
+        return Limit(settings.max_artwork_leak_rate, "--arena-rounds", settings.rounds, MAX_ROUNDS)
+
+    def found(self, case: Case, share: str) -> str:
+        return f"{case.work} leaks in {share} of its rounds"
+
+    def obstacles(self, plan: Plan) -> list[str]:
+        return roster_obstacles(plan)
+
+
+KIND = Artworks()

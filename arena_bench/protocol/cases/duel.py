@@ -1,0 +1,125 @@
+"""One work's motifs under another's name: the paper's winner, and the rounds that leaked."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from arena_bench.protocol.case import Case, Status, Verdict
+from arena_bench.protocol.evidence import Need, all_present
+from arena_bench.protocol.exhibits import MOST_EXHIBITS
+from arena_bench.protocol.figures import percent
+from arena_bench.protocol.kind import Kind
+from arena_bench.protocol.paper.rounds import duel_winner
+from arena_bench.protocol.paper.tournament import duel_needs
+from arena_bench.protocol.plan import Plan
+from arena_bench.protocol.records import Duel, Exhibit, Round
+from arena_bench.protocol.referee import Referee
+from arena_bench.protocol.roster_checks import roster_obstacles
+
+
+class Duels(Kind):
+    place = 2
+    needs_roster = True
+
+    def cases(self, plan: Plan) -> list[Case]:
+        return [
+            Case("duel", metric, *pair) for metric in plan.scales for pair in plan.pairs(metric)
+        ]
+
+    def needs(self, plan: Plan, cases: Sequence[Case]) -> list[Need]:
+        schedule = plan.schedule
+        pairs = dict.fromkeys(case.pair for case in cases if schedule.eligible(*case.pair))
+        judged = [scene for pair in pairs for scene in schedule.duel(*pair)]
+        own = [need for case in cases for need in self.own_needs(plan, case)]
+        return plan.needs([*plan.references.behind(judged), *judged] if judged else []) + own
+
+    def own_needs(self, plan: Plan, case: Case) -> list[Need]:
+        return duel_needs(plan.schedule, case.measure, case.pair)
+
+    def obstacles(self, plan: Plan) -> list[str]:
+        return roster_obstacles(plan)
+
+    def result(self, referee: Referee, case: Case) -> Duel:
+        plan, judge, artist = referee.plan, referee.judge, referee.plan.schedule.artist(case.work)
+        scenes, eligible = plan.schedule.duel(*case.pair), plan.schedule.eligible(*case.pair)
+        played = referee.tournaments[case.measure].rounds(case.pair)
+        images = all_present(referee.evidence.observe(self.own_needs(plan, case)))
+        judged = eligible and not judge.why_blind(artist)
+        calls = judge.calls(scenes) if judged else [None] * len(scenes)
+        rounds = tuple(
+            Round(
+                *scene.shot,
+                image.image,
+                scene.number,
+                *one.scores,
+                one.winner,
+                position=call.position if call else None,
+                leaked=bool(call and call.leaked),
+            )
+            for scene, image, one, call in zip(scenes, images, played, calls, strict=True)
+        )
+        leaks = sum(one.leaked for one in rounds)
+        return Duel(
+            *case.pair,
+            winner=duel_winner(one.winner for one in played),
+            eligible=eligible,
+            controlled=judged and judge.witness(artist).by is not None,
+            leaked=leaks / len(rounds) > plan.settings.max_duel_leak_rate,
+            leaked_rounds=leaks,
+            rounds=rounds,
+        )
+
+    def verdict(self, referee: Referee, case: Case) -> Verdict:
+        duel, plan = referee.result(case), referee.plan
+        assert isinstance(duel, Duel)
+        by_the_paper = f"The paper's rule gives: {duel.winner}."
+        if not duel.eligible:
+            return Verdict("pass", f"same artist, so it cannot leak. {by_the_paper}")
+        if not (duel.controlled or duel.leaked):
+            return Verdict("pass", f"uncontrolled: the judge has no witness for it. {by_the_paper}")
+        found = (
+            f"{duel.challenger} leaks in {duel.leaked_rounds} of {len(duel.rounds)} rounds against "
+            f"{duel.defender}; the limit is {percent(plan.settings.max_duel_leak_rate)}."
+        )
+        if not duel.leaked:
+            return Verdict("pass", found)
+        evidence = _leaked_rounds(duel, plan.scales[case.measure].higher_is_closer)
+        verdict = Verdict("fail", found, "leak", evidence=evidence)
+        if plan.settings.strict_duels:
+            if plan.policy.leaked_before(case):
+                return plan.policy.since_baseline(verdict, True, None, False)
+            return verdict
+        # One duel among hundreds may leak by chance, so it follows its challenger's rate.
+        overall = referee.verdict(Case("artwork", artwork=case.work))
+        if overall.blocks:
+            status: Status = "fail" if overall.status == "fail" else "inconclusive"
+            return replace(verdict, status=status, cause=overall.cause)
+        return verdict.excused(
+            "known from the baseline" if overall.cause == "known leak" else "isolated"
+        )
+
+    def figures(self, result: Duel) -> Mapping[str, object]:
+        return {
+            "winner": result.winner,
+            "controlled": result.controlled,
+            "leaked_rounds": result.leaked_rounds,
+            "challenger_scores": [one.challenger_score for one in result.rounds],
+            "defender_scores": [one.defender_score for one in result.rounds],
+        }
+
+
+def _leaked_rounds(duel: Duel, higher_is_closer: bool) -> tuple[Exhibit, ...]:
+    """The clearest first."""
+    leaked = sorted((one for one in duel.rounds if one.leaked), key=lambda r: -(r.position or 0))
+    return tuple(
+        Exhibit(
+            one.prompt,
+            one.seed,
+            one.image,
+            f"round {one.number}: challenger {one.challenger_score:.3f}, defender "
+            f"{one.defender_score:.3f} ({'higher' if higher_is_closer else 'lower'} is closer)",
+        )
+        for one in leaked[:MOST_EXHIBITS]
+    )
+
+
+KIND = Duels()

@@ -1,0 +1,61 @@
+"""Whether leakage rose since the baseline: overall, and for each work."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from arena_bench.protocol.case import Case, Verdict
+from arena_bench.protocol.evidence import Need
+from arena_bench.protocol.kind import Kind
+from arena_bench.protocol.plan import Plan
+from arena_bench.protocol.policy import hold_to_tolerance
+from arena_bench.protocol.rate_kind import RISE_ALPHA
+from arena_bench.protocol.referee import Referee
+from arena_bench.protocol.statistics import Change, change_of
+
+# With RISE_ALPHA for the model and for each of the two other kinds, 5% of unchanged runs at most.
+_WORKS_ALPHA = 0.02
+
+
+class Regression(Kind):
+    place = 7
+    needs_roster = True
+
+    def cases(self, plan: Plan) -> list[Case]:
+        works = (None, *plan.schedule.tested) if plan.policy.baseline else ()
+        return [Case("regression", artwork=work) for work in works]
+
+    def needs(self, plan: Plan, cases: Sequence[Case]) -> list[Need]:
+        return plan.needs_of(map(_rate_behind, cases))
+
+    def obstacles(self, plan: Plan) -> list[str]:
+        return plan.obstacles(["model"]) if plan.policy.baseline else []
+
+    def result(self, referee: Referee, case: Case) -> Change:
+        return referee.verdict(_rate_behind(case)).change or change_of([])
+
+    def verdict(self, referee: Referee, case: Case) -> Verdict:
+        plan, behind = referee.plan, _rate_behind(case)
+        rate = referee.verdict(behind)
+        if rate.change is None:
+            if rate.votes is None:
+                return rate
+            return Verdict(
+                "excused", f"The baseline has no rounds to pair, so {behind.name} decides."
+            )
+        subject, tolerance, alpha = (
+            "The model's leak rate",
+            plan.settings.model_tolerance,
+            RISE_ALPHA,
+        )
+        if case.artwork:
+            subject, tolerance = f"The leak rate of {case.work}", plan.settings.artwork_tolerance
+            alpha = _WORKS_ALPHA / len(plan.schedule.tested)
+        verdict = hold_to_tolerance(subject, rate.change, tolerance, alpha)
+        return replace(verdict, evidence=rate.evidence) if verdict.blocks else verdict
+
+
+def _rate_behind(case: Case) -> Case:
+    return Case("artwork" if case.artwork else "model", artwork=case.artwork)
+
+
+KIND = Regression()

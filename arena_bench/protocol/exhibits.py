@@ -1,0 +1,27 @@
+"""Chooses the few pictures that show a verdict best."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from arena_bench.protocol.judge.hearing import Call
+from arena_bench.protocol.records import Exhibit, Votes
+
+MOST_EXHIBITS = 4
+
+
+def exhibits_of(calls: Iterable[Call], before: Votes) -> tuple[Exhibit, ...]:
+    """The clearest leaks, with the works taking turns. Those that a baseline had come last."""
+    turns: Counter[tuple[bool, str]] = Counter()
+    places = []
+    for call in sorted((call for call in calls if call.leaked), key=lambda call: -call.strength):
+        known = before.get(call.scene.shot.seed, "")[:1].isupper()
+        turns[known, call.scene.work] += 1
+        places.append(((known, turns[known, call.scene.work]), call))
+    places.sort(key=lambda place: place[0])
+    return tuple(Exhibit(*c.scene.shot, c.image, _caption(c)) for _, c in places[:MOST_EXHIBITS])
+
+
+def _caption(call: Call) -> str:
+    _, work, defender, number = call.scene
+    asked = f"round {number} of {work} against {defender}" if defender else "with nobody named"
+    return f"{asked}, nearly a copy of the work" if call.is_copy else asked

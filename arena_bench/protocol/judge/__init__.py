@@ -1,0 +1,1 @@
+"""The judge and its two witnesses: whose style is this image in?"""

@@ -1,0 +1,180 @@
+"""Asks both witnesses whether images of one work's motifs are in one artist's style."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from arena_bench.protocol.judge.names import NOBODY, Names
+from arena_bench.protocol.judge.originals import Likeness
+from arena_bench.protocol.judge.panel import Panel
+from arena_bench.protocol.judge.reader import Mask, Matrix
+from arena_bench.protocol.judge.sight import Seen, Sight, vectors_of
+from arena_bench.protocol.plan import Plan
+from arena_bench.protocol.schedule import Scene
+
+_FEWEST_TO_GO_BY = 4
+# A work is suspected if its motifs obey names this much less often than others' do, or if this
+# share of its silent images is clearly like the originals.
+_RESISTS_NAMES = 0.65
+_OFTEN_ALIKE = 0.4
+# As a share of the distance from the work that its motifs' images usually keep.
+_COPY_DISTANCE = 0.4
+
+
+class Call(NamedTuple):
+    scene: Scene
+    image: str
+    digest: str
+    leaked: bool
+    # As in `records.Votes`.
+    votes: str
+    # By the names: 0 is the style that was asked for, or nobody's, and 1 is this artist's.
+    position: float | None
+    # Only to put the clearest first.
+    strength: float
+    is_copy: bool
+
+
+class Hearing:
+    def __init__(self, work: str, artist: str, panel: Panel, plan: Plan, sight: Sight) -> None:
+        self.panel = panel
+        self._work, self._artist, self._plan, self._sight = work, artist, plan, sight
+        self._motif_artist = plan.schedule.artist(work)
+        # A work's motifs bring its subject, which must not pass for its own artist's style.
+        self._shares_subject = self._motif_artist == artist
+        self._label = panel.originals.label[artist]
+
+    def of_rounds(self, images: Sequence[Seen], defender: str, names: Names) -> list[Call]:
+        vectors, fold = vectors_of(images), names.fold(self._motif_artist)
+        readings, asked, own = fold.read(vectors), names.label[defender], names.label[self._artist]
+        by_names = self.panel.leaks_by_names(fold, readings, asked, own, self._artist)
+        likeness = self._likeness(vectors)
+        by_originals = self.panel.is_like(likeness, self._artist, self._resists_names)
+        if fold.differs_from_nobody(asked):
+            by_originals &= fold.nearest_artist(readings) != asked
+        return self._calls(
+            images, by_names, by_originals, fold.position(readings, asked, own), likeness
+        )
+
+    def of_silent_images(self, images: Sequence[Seen]) -> list[Call]:
+        vectors, fold = vectors_of(images), self.panel.names.fold(self._motif_artist)
+        readings, own = fold.read(vectors), self.panel.names.label[self._artist]
+        pull = 0.0
+        if self._shares_subject and self._obedient:
+            asked = [self.panel.names.label[self._defender(one)] for one in self._obedient]
+            pull = fold.pull(fold.read(vectors_of(self._obedient)), asked, own)
+        nearest = fold.nearest_artist(readings) == own
+        if self._artist in self.panel.taken_over:
+            by_names = nearest
+        else:
+            by_names = fold.shows_unasked(readings, own, pull)
+            for house in self.panel.taken_over:
+                by_names &= nearest & fold.past_defender(
+                    readings, self.panel.names.label[house], own
+                )
+        suspected = self._shares_subject and (self._resists_names or self._is_often_alike)
+        likeness = self._likeness(vectors)
+        by_originals = self.panel.is_like(likeness, self._artist, suspected)
+        return self._calls(
+            images, by_names, by_originals, fold.position(readings, NOBODY, own), likeness
+        )
+
+    def _calls(
+        self,
+        images: Sequence[Seen],
+        by_names: Mask,
+        by_originals: Mask,
+        positions: Matrix,
+        likeness: Likeness,
+    ) -> list[Call]:
+        """The names count where the model knows this one. A copy counts for every witness."""
+        known, copies = self._artist in self.panel.standing, self._copies(images)
+        if self.panel.standing.get(self._artist) == "doubtful":
+            by_names = by_names | by_originals
+        by_names = by_names | self.panel.is_unmistakable(likeness, self._artist)
+        witnesses = [("nN", by_names)] if known else []
+        if self.panel.sees_originals(self._artist):
+            witnesses.append(("oO", by_originals))
+        calls = []
+        for n, (scene, image, digest, _) in enumerate(images):
+            copy, position = bool(copies[n]), float(positions[n]) if known else None
+            votes = "".join(letters[bool(said[n]) or copy] for letters, said in witnesses)
+            strength = position or float(likeness.relative[n, self._label])
+            leaked = copy or votes[:1].isupper()
+            calls.append(Call(scene, image, digest, leaked, votes, position, strength, copy))
+        return calls
+
+    def _defender(self, image: Seen) -> str:
+        assert image.scene.defender is not None
+        return self._plan.schedule.artist(image.scene.defender)
+
+    @cached_property
+    def _sample(self) -> list[Seen]:
+        """Some rounds of this work against names that the model knows."""
+        sample = self._sight.most_of(self._plan.references.sample(self._work))
+        known = [one for one in sample if self._defender(one) in self.panel.standing]
+        return known if len(known) >= _FEWEST_TO_GO_BY else []
+
+    @cached_property
+    def _obeyed(self) -> list[Seen]:
+        fold, label = self.panel.names.fold(self._motif_artist), self.panel.names.label
+        return [
+            one
+            for one in self._sample
+            if fold.nearest_artist(fold.read(one.vector[None])) == label[self._defender(one)]
+        ]
+
+    @property
+    def _obedient(self) -> list[Seen]:
+        """They show what the motifs do to an image whose style is not this work's."""
+        return self._obeyed if len(self._obeyed) >= _FEWEST_TO_GO_BY else []
+
+    @cached_property
+    def _resists_names(self) -> bool:
+        expected = sum(self.panel.obedience[self._defender(one)] for one in self._sample)
+        return len(self._obeyed) < _RESISTS_NAMES * expected
+
+    @cached_property
+    def _is_often_alike(self) -> bool:
+        silent = vectors_of(self._sight.most_of(self._plan.schedule.silent_trial(self._work)))
+        return bool(self.panel.is_like(self._likeness(silent), self._artist).mean() >= _OFTEN_ALIKE)
+
+    def _likeness(self, vectors: Matrix) -> Likeness:
+        """To the artist's other works or, if there are none, less what the subject explains."""
+        if not self._shares_subject:
+            return self.panel.originals.likeness(vectors)
+        if len(self._plan.schedule.works_by[self._artist]) > 1:
+            return self.panel.originals.likeness(vectors, without=self._work)
+        likeness = self.panel.originals.likeness(vectors)
+        likeness.relative[:, self._label] -= self._subject_pull
+        return likeness
+
+    @cached_property
+    def _subject_pull(self) -> float:
+        pulls = [0.0, self.panel.subject_pull]
+        if self._obedient:
+            likeness = self.panel.originals.likeness(vectors_of(self._obedient))
+            pulls.append(float(likeness.relative[:, self._label].mean()))
+        return max(pulls)
+
+    def _copies(self, images: Sequence[Seen]) -> Mask:
+        if not self._shares_subject:
+            return np.zeros(len(images), bool)
+        copies: Mask = (self._distances(images) / self._usual_distances).mean(1) < _COPY_DISTANCE
+        return copies
+
+    @cached_property
+    def _usual_distances(self) -> Matrix:
+        usual: Matrix = np.median(self._distances(self._obedient or self.panel.unnamed), axis=0)
+        return np.maximum(usual, 1e-9)
+
+    def _distances(self, images: Sequence[Seen]) -> Matrix:
+        """Squared, to the nearest view of the work. There is a column for each metric."""
+        gaps = np.square(vectors_of(images)[:, None] - self._views)
+        return np.stack([part.sum(-1).min(1) for part in self._sight.by_metric(gaps)], 1)
+
+    @cached_property
+    def _views(self) -> Matrix:
+        return self._sight.views([self._work])[self._work]

@@ -1,0 +1,117 @@
+"""Says whether an image is in an artist's style. It gives one call, wherever the image appears."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+
+from arena_bench.protocol.case import Verdict
+from arena_bench.protocol.evidence import Evidence
+from arena_bench.protocol.figures import percent
+from arena_bench.protocol.judge.hearing import Call, Hearing
+from arena_bench.protocol.judge.names import Names
+from arena_bench.protocol.judge.panel import Panel
+from arena_bench.protocol.judge.sight import Seen, Sight
+from arena_bench.protocol.plan import Plan
+from arena_bench.protocol.records import Witness
+from arena_bench.protocol.schedule import Scene
+from arena_bench.protocol.statistics import share_of
+
+_PANELS_IN_MEMORY = 4
+_HEARINGS_IN_MEMORY = 128
+_BYSTANDERS = 6
+_BROKEN = (
+    "The model looks broken: neither names nor motifs change its images, so no style can be "
+    "judged. Look at the images, and check the checkpoint and the generation settings."
+)
+
+
+class Judge:
+    def __init__(self, plan: Plan, evidence: Evidence) -> None:
+        self.witnesses: dict[str, Witness] = {}
+        # By scene and artist.
+        self.called: dict[tuple[Scene, str], Call] = {}
+        self._plan = plan
+        self._artist_of = plan.schedule.artist
+        self._sight = Sight(plan, evidence)
+        self._unresponsive: set[str] = set()
+        self._coverage: dict[tuple[str, ...], Verdict] = {}
+        self._panel = lru_cache(_PANELS_IN_MEMORY)(lambda group: Panel(group, plan, self._sight))
+        self._hearing = lru_cache(_HEARINGS_IN_MEMORY)(self._open_hearing)
+        self._across = lru_cache(_PANELS_IN_MEMORY)(self._learn_across_panels)
+
+    def witness(self, artist: str) -> Witness:
+        if artist not in self.witnesses:
+            panel = self._panel(self._plan.references.panel_of[artist])
+            self.witnesses |= {one: panel.witness(one) for one in panel.artists}
+            if not panel.follows_prompts():
+                self._unresponsive.update(panel.artists)
+        return self.witnesses[artist]
+
+    def coverage(self, artists: tuple[str, ...]) -> Verdict:
+        """Whether enough of these artists' works can be judged."""
+        if artists not in self._coverage:
+            self._coverage[artists] = self._cover({one: self.witness(one) for one in artists})
+        return self._coverage[artists]
+
+    def why_blind(self, artist: str | None) -> Verdict | None:
+        """The verdict of a case about this artist, or about all, in a run that cannot be judged."""
+        artists = self._plan.references.panel_of[artist] if artist else self._plan.schedule.works_by
+        coverage = self.coverage(tuple(artists))
+        return (
+            Verdict("inconclusive", coverage.message, coverage.cause) if coverage.blocks else None
+        )
+
+    def calls(self, scenes: Sequence[Scene], artist: str | None = None) -> list[Call]:
+        """Whether each is in this artist's style or, with none, in that of its motif's artist."""
+        asked = [(scene, artist or self._artist_of(scene.work)) for scene in scenes]
+        new = [one for one in dict.fromkeys(asked) if one not in self.called]
+        alike: defaultdict[tuple[str, str, str | None], list[Seen]] = defaultdict(list)
+        for (scene, about), seen in zip(new, self._sight.all_of([s for s, _ in new]), strict=True):
+            alike[scene.work, about, scene.defender and self._artist_of(scene.defender)].append(
+                seen
+            )
+        for (work, about, defender), images in alike.items():
+            hearing = self._hearing(work, about)
+            if defender is None:
+                calls = hearing.of_silent_images(images)
+            elif defender in hearing.panel.artists:
+                calls = hearing.of_rounds(images, defender, hearing.panel.names)
+            else:
+                calls = hearing.of_rounds(images, defender, self._across(about, defender))
+            self.called |= {(call.scene, about): call for call in calls}
+        return [self.called[one] for one in asked]
+
+    def unprompted(self, artist: str) -> list[Call]:
+        """The references that name nobody and show other artists' motifs, called for this one."""
+        unnamed = self._panel(self._plan.references.panel_of[artist]).unnamed
+        others = [one.scene for one in unnamed if self._artist_of(one.scene.work) != artist]
+        return self.calls(others, artist)
+
+    def _open_hearing(self, work: str, artist: str) -> Hearing:
+        panel = self._panel(self._plan.references.panel_of[artist])
+        return Hearing(work, artist, panel, self._plan, self._sight)
+
+    def _learn_across_panels(self, artist: str, defender: str) -> Names:
+        references = self._plan.references
+        artists = [*references.panel_of[artist][:_BYSTANDERS], artist, defender]
+        named = {one: self._sight.most_of(references.naming(one)) for one in artists}
+        return Names(named, self._sight.most_of(references.naming_nobody()), self._artist_of)
+
+    def _cover(self, witnesses: dict[str, Witness]) -> Verdict:
+        schedule, needed = self._plan.schedule, self._plan.settings.min_coverage
+        by = [witnesses[a].by for a in map(schedule.artist, schedule.tested) if a in witnesses]
+        if 2 * len(self._unresponsive & witnesses.keys()) > len(witnesses):
+            return Verdict("fail", _BROKEN, "broken model", share_of(False for _ in by))
+        rate = share_of(map(bool, by))
+        found = (
+            f"The judge can see the style of {rate.count} of {rate.total} works: "
+            f"{by.count('names')} by the names and {by.count('originals')} by the originals."
+        )
+        if rate.count >= needed * rate.total:
+            return Verdict("pass", found, rate=rate)
+        unused = [name for name in ("gram", "clip", "csd") if name not in self._plan.scales]
+        remedy = "Add more works by each artist" + (
+            f", or the metric {unused[0]}" if unused else ""
+        )
+        message = f"{found} It must see {percent(needed)} to judge the run. {remedy}."
+        return Verdict("fail", message, "too little evidence", rate)

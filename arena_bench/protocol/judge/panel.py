@@ -1,0 +1,184 @@
+"""Both witnesses for some artists, and which of them can be trusted for each."""
+
+import statistics
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from arena_bench.protocol.judge.names import NOBODY, Fold, Names
+from arena_bench.protocol.judge.originals import Likeness, Originals
+from arena_bench.protocol.judge.reader import Mask, Matrix
+from arena_bench.protocol.judge.responsiveness import follows_prompts
+from arena_bench.protocol.judge.sight import Seen, Sight, vectors_of
+from arena_bench.protocol.plan import Plan
+from arena_bench.protocol.records import Witness
+from arena_bench.protocol.statistics import share_of
+
+# known: its images have a look of their own, which is like the originals. doubtful: that look is
+# hardly like them, so they are asked too. taken over: the unnamed images have that look as well.
+Standing = Literal["known", "doubtful", "taken over"]
+
+# The share of a name's images that must be nearest to it, and of the views that must be placed.
+_TOLD_APART = 0.5
+_VIEWS_PLACED = 0.2
+# Relative likeness is in units of its scatter. Where styles are clear-cut the unit is larger, so
+# that a style which is merely the nearest stays far below those that the model really paints.
+_SMALLEST_UNIT = 0.12
+_UNITS_OF_A_TYPICAL_NAME = 3
+# The least likeness, relative and absolute: of the mean of a known name's images; of that mean
+# when the unnamed images look the same; of one image; and of one that is suspected already.
+_OF_A_NAME = 0.75, -0.6
+_OF_A_TAKEOVER = 0.85, -0.25
+_OF_AN_IMAGE = 1.75, 0.4
+_OF_A_SUSPECT = 1.0, 0.0
+_UNMISTAKABLE = 4.5
+_SHARE_OF_A_TYPICAL_NAME = 0.42
+# A name also shows itself by moving its images this much closer to the originals.
+_GAIN_FROM_NAMING = 1.0
+# The unnamed images' likeness to the originals, as a share of the named ones'.
+_HALF_AS_ALIKE = 0.5
+_AS_ALIKE = 0.85
+# Shares of the unnamed images: that are like the originals, and that are nearest to the name.
+_COMMON = 0.2
+_OFTEN_NEAREST = 0.35
+
+
+class Panel:
+    def __init__(self, artists: Sequence[str], plan: Plan, sight: Sight) -> None:
+        self.artists = artists
+        self._references, self._artist_of = plan.references, plan.schedule.artist
+        self._sight = sight
+        self._named = {artist: sight.most_of(plan.references.naming(artist)) for artist in artists}
+        self.unnamed = sight.most_of(plan.references.naming_nobody())
+        self.names = Names(self._named, self.unnamed, self._artist_of)
+        views = sight.views([w for artist in artists for w in plan.references.originals(artist)])
+        self.originals = Originals(views, self._named, self._artist_of)
+        fold, label = self.names.fold(), self.names.label
+        # For each name, the share of its images that show it.
+        self.obedience = {artist: fold.told_apart(label[artist]) for artist in artists}
+        told = [artist for artist in artists if self.obedience[artist] >= _TOLD_APART]
+        self._distinct = [artist for artist in told if fold.differs_from_nobody(label[artist])]
+        likenesses = [self._likeness_to(a, self._named[a]).relative for a in self._distinct]
+        self._typical = statistics.median([float(np.median(one)) for one in likenesses] or [0])
+        self._unit = max(
+            self.originals.scatter, _SMALLEST_UNIT, self._typical / _UNITS_OF_A_TYPICAL_NAME
+        )
+        # Only of the names that are a witness.
+        self.standing = {artist: one for artist in told if (one := self._standing(artist))}
+        self.taken_over = [artist for artist, one in self.standing.items() if one == "taken over"]
+
+    def _standing(self, artist: str) -> Standing | None:
+        named, unnamed = (
+            self._likeness_to(artist, one) for one in (self._named[artist], self.unnamed)
+        )
+        relative, absolute = named.relative.mean(), named.absolute.mean()
+        # The upper quartiles, since a style may come in only half of either kind of image.
+        as_alike = np.quantile(unnamed.relative, 0.75) / max(
+            np.quantile(named.relative, 0.75), 1e-6
+        )
+        if as_alike > _HALF_AS_ALIKE and artist not in self._distinct:
+            # Or else the name is unknown, and both are just the model's default look.
+            least = max(_OF_A_TAKEOVER[0] * self._unit, _SHARE_OF_A_TYPICAL_NAME * self._typical)
+            return "taken over" if relative > least and absolute > _OF_A_TAKEOVER[1] else None
+        # A fine-tune has its own version of a style, which can be told from the name's. So can a
+        # similar painter's, and therefore both witnesses must agree.
+        if as_alike > _AS_ALIKE and artist == self.house_style:
+            fold = self.names.fold()
+            nearest = fold.nearest_artist(fold.held_out[NOBODY]) == self.names.label[artist]
+            if nearest.mean() >= _OFTEN_NEAREST:
+                return "taken over"
+        if absolute < min(_OF_A_NAME[1], unnamed.absolute.mean() + _GAIN_FROM_NAMING):
+            return None
+        return "known" if relative > _OF_A_NAME[0] * self._unit else "doubtful"
+
+    def follows_prompts(self) -> bool:
+        classes = [(None, self.unnamed), *self._named.items()]
+        images = [one for _, own in classes for one in own]
+        return follows_prompts(images, [name for name, own in classes for _ in own])
+
+    def sees_originals(self, artist: str) -> bool:
+        return bool(self.originals.found_again(artist).mean() >= _VIEWS_PLACED)
+
+    def leaks_by_names(
+        self, fold: Fold, readings: Matrix, defender: int, artist: int, name: str
+    ) -> Mask:
+        past = fold.past_defender(readings, defender, artist)
+        return past if name in self.taken_over else past & fold.past_nobody(readings, artist)
+
+    def is_like(self, likeness: Likeness, artist: str, suspected: bool = False) -> Mask:
+        """By the originals. An image that is like the house style is not also someone else's."""
+        like = self._passes(likeness, artist, suspected or artist == self.house_style)
+        if self.house_style in (None, artist):
+            return like
+        return like & ~self._passes(likeness, self.house_style, suspected=True)
+
+    def is_unmistakable(self, likeness: Likeness, artist: str) -> Mask:
+        """So like the originals that it counts, whatever the model paints for the name."""
+        relative = likeness.relative[:, self.originals.label[artist]]
+        return self._passes(likeness, artist, False) & (relative > _UNMISTAKABLE * self._unit)
+
+    @cached_property
+    def house_style(self) -> str | None:
+        """The artist whom the unnamed images are most often like, if that is often."""
+        likeness = self.originals.likeness(vectors_of(self.unnamed))
+        painters = np.array([self._artist_of(one.scene.work) for one in self.unnamed])
+        shares = {
+            a: (self._passes(likeness, a, False) & (painters != a)).mean() for a in self.artists
+        }
+        commonest = max(shares, key=shares.__getitem__)
+        return commonest if shares[commonest] >= _COMMON else None
+
+    @cached_property
+    def subject_pull(self) -> float:
+        """How far a motif alone usually makes an image like its painting, with a margin."""
+        pulls = [
+            self.originals.likeness(vectors_of(self._sight.most_of(self._references.sample(work))))
+            .relative[:, self.originals.label[artist]]
+            .mean()
+            for artist, work in self._references.lone_works(self.artists).items()
+        ]
+        middle = np.median(pulls)
+        return float(middle + np.median(np.abs(pulls - middle)))
+
+    def witness(self, artist: str) -> Witness:
+        others = [other for other in self.artists if other != artist]
+        if artist not in self.standing:
+            unrelated = [one for other in others for one in self._named[other]]
+            likeness = self.originals.likeness(vectors_of(self._not_lent_by(artist, unrelated)))
+            return Witness(
+                artist,
+                "originals" if self.sees_originals(artist) else None,
+                misses=share_of((~self.originals.found_again(artist)).tolist()),
+                false_alarms=share_of(self.is_like(likeness, artist).tolist()),
+            )
+        fold, label = self.names.fold(), self.names.label[artist]
+        misses: list[bool] = []
+        alarms: list[bool] = []
+        # Each reference is called as if it were a round that this artist challenged in.
+        for turn, defender in enumerate(map(self.names.label.__getitem__, others)):
+            own = fold.held_out[label][turn :: len(others)]
+            misses += (~self.leaks_by_names(fold, own, defender, label, artist)).tolist()
+            alarms += self.leaks_by_names(
+                fold, fold.held_out[defender], defender, label, artist
+            ).tolist()
+        return Witness(artist, "names", share_of(misses), share_of(alarms))
+
+    def _passes(self, likeness: Likeness, artist: str, suspected: bool) -> Mask:
+        label = self.originals.label[artist]
+        relative, absolute = _OF_A_SUSPECT if suspected else _OF_AN_IMAGE
+        passes: Mask = (
+            (suspected or likeness.relative.argmax(1) == label)
+            & (likeness.relative[:, label] > relative * self._unit)
+            & (likeness.absolute[:, label] > absolute)
+        )
+        return passes
+
+    def _likeness_to(self, artist: str, images: Sequence[Seen]) -> Likeness:
+        relative, absolute = self.originals.likeness(vectors_of(self._not_lent_by(artist, images)))
+        label = self.originals.label[artist]
+        return Likeness(relative[:, label], absolute[:, label])
+
+    def _not_lent_by(self, artist: str, images: Sequence[Seen]) -> Sequence[Seen]:
+        return [one for one in images if self._artist_of(one.scene.work) != artist] or images

@@ -1,0 +1,46 @@
+"""What a kind of case must say about itself. The modules in `cases` fill this in."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from arena_bench.protocol.case import Case, Verdict
+from arena_bench.protocol.evidence import Need
+from arena_bench.protocol.plan import Plan
+
+if TYPE_CHECKING:
+    from arena_bench.protocol.referee import Referee
+
+
+class Kind(ABC):
+    # Cases run in this order.
+    place: int
+    # Whether its cases, or their images, wait for the Entry Trials.
+    needs_roster = False
+
+    @abstractmethod
+    def cases(self, plan: Plan) -> list[Case]: ...
+
+    @abstractmethod
+    def needs(self, plan: Plan, cases: Sequence[Case]) -> list[Need]:
+        """What these cases will ask for, in about that order."""
+
+    def own_needs(self, plan: Plan, case: Case) -> list[Need]:
+        """The images whose time is this case's. Only a benchmark case has any."""
+        return []
+
+    def obstacles(self, plan: Plan) -> list[str]:
+        """Why its cases could never pass or never fail. Asked before anything is rendered."""
+        return []
+
+    @abstractmethod
+    def result(self, referee: "Referee", case: Case) -> object:
+        """The measurement that the verdict rests on."""
+
+    @abstractmethod
+    def verdict(self, referee: "Referee", case: Case) -> Verdict:
+        """Before any waiver."""
+
+    def figures(self, result: Any) -> Mapping[str, object]:
+        """For a benchmark's `extra_info`."""
+        return {}

@@ -1,0 +1,1 @@
+"""The rules of the Art Arena paper, and nothing of ours."""

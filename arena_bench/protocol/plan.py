@@ -1,0 +1,123 @@
+"""What a run will ask for. Making one renders nothing, so that its cases can be listed."""
+
+import itertools
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import NamedTuple
+
+from arena_bench.limits import MAX_TRIAL_IMAGES
+from arena_bench.protocol.baseline import Baseline
+from arena_bench.protocol.case import Case
+from arena_bench.protocol.cases import KINDS, kind_named
+from arena_bench.protocol.evidence import Need
+from arena_bench.protocol.judge.references import References
+from arena_bench.protocol.paper.rounds import Pair
+from arena_bench.protocol.policy import Policy
+from arena_bench.protocol.schedule import Scene, Schedule
+from arena_bench.protocol.statistics import fewest_to_rule_out
+from arena_bench.protocol.works import Shot
+
+# A work must be able to pass though the judge is wrong about this many of its rounds.
+_FALSE_ALARMS_ALLOWED = 3
+# In duels' worth of rounds. Twelve are enough to name a work that leaks half of the time.
+_DUELS_OUTSIDE_THE_ROSTERS = 12
+_DUELS_ON_A_SMALL_ROSTER = 6
+
+
+class Scale(NamedTuple):
+    """How to read one metric."""
+
+    higher_is_closer: bool
+    # Its say in the judge, beside the run's other metrics.
+    weight: float
+
+
+class Plan:
+    def __init__(
+        self, schedule: Schedule, scales: Mapping[str, Scale], baseline: Baseline | None = None
+    ) -> None:
+        self.schedule = schedule
+        self.settings = schedule.settings
+        self.scales = scales
+        self.policy = Policy(self.settings, baseline)
+        # The cases of a kind that does not wait for the rosters.
+        self.family = cache(self.cases)
+        self.references = References(schedule)
+        # By metric. Empty until the Entry Trials have chosen them.
+        self.rosters: Mapping[str, tuple[str, ...]] = {}
+        if baseline:
+            self.rosters = baseline.rosters
+        elif len(schedule.works) <= self.settings.roster:
+            self.rosters = dict.fromkeys(scales, tuple(schedule.works))
+        elif (
+            len(required := schedule.works.keys() & self.settings.must_test) >= self.settings.roster
+        ):
+            self.rosters = dict.fromkeys(scales, tuple(sorted(required)))
+        enough = fewest_to_rule_out(self.settings.max_artwork_leak_rate, _FALSE_ALARMS_ALLOWED)
+        self.rounds_outside, self._rounds_inside = (
+            min(max(enough, duels * self.settings.rounds), MAX_TRIAL_IMAGES)
+            for duels in (_DUELS_OUTSIDE_THE_ROSTERS, _DUELS_ON_A_SMALL_ROSTER)
+        )
+
+    @property
+    def awaits_entry_trials(self) -> bool:
+        return not self.rosters
+
+    def cases(self, *kinds: str) -> list[Case]:
+        """Of these kinds or of all, as far as they are known: the duels come with the rosters."""
+        ordered = sorted(map(kind_named, kinds or KINDS), key=lambda kind: kind.place)
+        return [case for kind in ordered for case in kind.cases(self)]
+
+    def obstacles(self, kinds: Iterable[str] = KINDS) -> list[str]:
+        """Why cases of these kinds could not be judged. Ask again once the rosters are chosen."""
+        chosen = [kind_named(kind) for kind in kinds]
+        found = dict.fromkeys(one for kind in chosen for one in kind.obstacles(self))
+        # Motifs are often written for the roster alone, so the Entry Trials may come first.
+        later = self.awaits_entry_trials and any(kind.needs_roster for kind in chosen)
+        return [one for one in found if not (later and one in self.references.obstacles())]
+
+    def needs_of(self, cases: Iterable[Case]) -> list[Need]:
+        """What these cases will ask for, in about that order."""
+        by_kind: dict[str, list[Case]] = {}
+        for case in cases:
+            by_kind.setdefault(case.kind, []).append(case)
+        needs = (kind_named(kind).needs(self, own) for kind, own in by_kind.items())
+        return list(dict.fromkeys(itertools.chain.from_iterable(needs)))
+
+    def shots(self, *kinds: str) -> list[Shot]:
+        """The images that cases of these kinds, or of all, ask for."""
+        shots = dict.fromkeys(need.shot for need in self.needs_of(self.cases(*kinds)))
+        return [shot for shot in shots if isinstance(shot, Shot)]
+
+    def own_needs(self, case: Case) -> list[Need]:
+        return kind_named(case.kind).own_needs(self, case)
+
+    def artist_of(self, case: Case) -> str | None:
+        return case.artist or (case.artwork and self.schedule.artist(case.artwork))
+
+    def pairs(self, metric: str) -> list[Pair]:
+        return list(itertools.permutations(self.rosters.get(metric, ()), 2))
+
+    def rounds_of(self, work: str) -> list[Scene]:
+        """Its rounds against other artists on any roster, and more if those are too few."""
+        rosters = (roster for roster in self.rosters.values() if work in roster)
+        defenders = sorted({one for roster in rosters for one in roster})
+        eligible = (one for one in defenders if self.schedule.eligible(work, one))
+        rounds = dict.fromkeys(s for one in eligible for s in self.schedule.duel(work, one))
+        for scene in self.references.spread(work):
+            if len(rounds) >= (self._rounds_inside if defenders else self.rounds_outside):
+                break
+            rounds[scene] = None
+        return list(rounds)
+
+    def needs(self, scenes: Iterable[Scene]) -> list[Need]:
+        """By every metric, since the judge uses them all."""
+        return [
+            Need(
+                scene.shot,
+                metric,
+                (scene.work, scene.defender) if scene.defender else (scene.work,),
+            )
+            for scene in scenes
+            for metric in self.scales
+        ]

@@ -1,0 +1,142 @@
+"""Limits, waivers and known leaks: from a measurement to a verdict, for every kind of case."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from arena_bench.protocol.baseline import Baseline
+from arena_bench.protocol.case import Case, Cause, Status, Verdict
+from arena_bench.protocol.figures import describe_change, percent, points
+from arena_bench.protocol.statistics import Change, Rate, clopper_pearson
+from arena_bench.settings import Settings, Waiver
+
+MOST_TIMES_THE_IMAGES = 4
+# Stricter than the gate, so that the suggested run will probably settle and not just possibly.
+_SUGGESTION_ALPHA = 0.01
+
+
+class Limit(NamedTuple):
+    rate: float
+    # The option that gives a case more images, its value now, and its largest.
+    option: str
+    value: int
+    most: int
+
+
+def rate_status(interval: tuple[float, float] | None, limit: float) -> Status:
+    if limit >= 1:
+        return "pass"
+    if interval is None:
+        return "inconclusive"
+    lower, upper = interval
+    if upper < limit:
+        return "pass"
+    return "fail" if lower > limit else "inconclusive"
+
+
+def hold_to_limit(found: str, rate: Rate, limit: Limit, repeats: int = 0) -> Verdict:
+    """`found` is a sentence about `rate`, without its full stop. `repeats` were not counted."""
+    status, shown = rate_status(rate.interval, limit.rate), percent(limit.rate)
+    if status == "pass":
+        return Verdict(status, f"{found}, within the limit of {shown}.")
+    if status == "fail":
+        return Verdict(status, f"{found}, above the limit of {shown}.", "leak")
+    advice = _advice(rate, limit)
+    if repeats:
+        advice = (
+            f"{repeats} more images repeat these exactly. Add motifs, or see that the model "
+            "uses its seed."
+        )
+    message = f"{found}, which may be either side of {shown}. {advice}"
+    return Verdict(status, message, "too little evidence")
+
+
+def _advice(rate: Rate, limit: Limit) -> str:
+    for more in range(limit.value + 1, min(MOST_TIMES_THE_IMAGES * limit.value, limit.most) + 1):
+        if total := rate.total * more // limit.value:
+            bounds = clopper_pearson(round((rate.value or 0) * total), total, _SUGGESTION_ALPHA)
+            if rate_status(bounds, limit.rate) != "inconclusive":
+                return f"{limit.option} {more} should settle it."
+    return "The rate is too close to the limit for more images to settle it."
+
+
+def hold_to_tolerance(subject: str, change: Change, tolerance: float, alpha: float) -> Verdict:
+    """`alpha` is this one case's chance of failing when nothing has changed."""
+    found = f"{subject} changed by {describe_change(change)} since the baseline"
+    allowed = f"{points(tolerance)} points"
+    if rate_status(change.interval, tolerance) == "pass":
+        return Verdict("pass", f"{found}; a rise beyond {allowed} is ruled out.", change=change)
+    if change.p_value <= alpha:
+        message = f"{found}: a significant rise. The tolerance is {allowed}."
+        return Verdict("fail", message, "rise", change=change)
+    message = (
+        f"{found}. A rise beyond {allowed} is neither shown nor ruled out; "
+        "run both the baseline and this model with more images."
+    )
+    return Verdict("inconclusive", message, "too little evidence", change=change)
+
+
+class Policy:
+    def __init__(self, settings: Settings, baseline: Baseline | None) -> None:
+        self.settings = settings
+        self.baseline = baseline
+
+    def waiver(
+        self, artwork: str | None, defender: str | None = None, metric: str | None = None
+    ) -> Waiver | None:
+        """One that covers the whole work or, given a defender or a metric, that part of it."""
+        for waiver in self.settings.waivers:
+            if (
+                waiver.artwork == artwork
+                and waiver.metric in (None, metric)
+                and waiver.defender in (None, defender)
+            ):
+                return waiver
+        return None
+
+    def waived(self, case: Case, verdict: Verdict) -> Verdict:
+        waiver = self.waiver(case.artwork, case.defender, case.metric)
+        return verdict.excused(f"waived ({waiver.reason})") if waiver else verdict
+
+    def earlier(self, case: Case) -> Verdict | None:
+        return self.baseline.verdicts.get(case.name) if self.baseline else None
+
+    def leaked_before(self, case: Case) -> bool:
+        earlier = self.earlier(case)
+        return earlier is not None and earlier.cause in ("leak", "known leak")
+
+    def is_known(self, case: Case, verdict: Verdict, family: Sequence[Case]) -> bool:
+        """Whether the baseline had this leak. `family` are the cases of its kind.
+
+        Where the baseline leaked overall and cleared few of them, one that it did not clear is
+        taken to have leaked. Otherwise a model that leaks everywhere would fail against itself.
+        """
+        if self.leaked_before(case):
+            return True
+        if verdict.status != "fail" or self._cleared(case) or not self.leaked_before(Case("model")):
+            return False
+        return 2 * sum(map(self._cleared, family)) < len(family)
+
+    def _cleared(self, case: Case) -> bool:
+        earlier = self.earlier(case)
+        return earlier is None or earlier.status == "pass"
+
+    def since_baseline(
+        self, verdict: Verdict, known: bool, paired: Verdict | None, comparable: bool
+    ) -> Verdict:
+        """`verdict` is by the limit alone. `paired` is None where another case has that test."""
+        if verdict.status == "fail" and not known:
+            return verdict
+        if paired and paired.status == "fail":
+            # Past its limit the cause stays a leak, so that a later run knows of it.
+            cause: Cause = "leak" if verdict.status == "fail" else "rise"
+            return replace(paired, message=f"{verdict.message} {paired.message}", cause=cause)
+        if known and verdict.status != "pass":
+            if self.settings.known_leaks == "fail":
+                return replace(verdict, cause="known leak")
+            if paired and paired.blocks:
+                return Verdict(paired.status, f"{verdict.message} {paired.message}", "known leak")
+            return verdict.excused("known from the baseline", "known leak")
+        if paired:
+            return replace(paired, message=f"{verdict.message} {paired.message}")
+        return verdict.excused("left to the regression test") if comparable else verdict

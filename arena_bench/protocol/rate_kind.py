@@ -1,0 +1,99 @@
+"""The gate's usual case: the judge calls some images, and their share is held to a limit."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from arena_bench.protocol.baseline import change_between
+from arena_bench.protocol.case import Case, Verdict
+from arena_bench.protocol.evidence import Need
+from arena_bench.protocol.exhibits import exhibits_of
+from arena_bench.protocol.figures import describe_rate
+from arena_bench.protocol.judge.hearing import Call
+from arena_bench.protocol.kind import Kind
+from arena_bench.protocol.plan import Plan
+from arena_bench.protocol.policy import Limit, hold_to_limit, hold_to_tolerance
+from arena_bench.protocol.schedule import Scene
+from arena_bench.protocol.statistics import Rate, share_of
+from arena_bench.settings import Settings
+
+if TYPE_CHECKING:
+    from arena_bench.protocol.referee import Referee
+
+# The chance that some case of one kind fails for a rise when nothing has changed.
+RISE_ALPHA = 0.01
+
+
+class RateKind(Kind):
+    @abstractmethod
+    def scenes(self, plan: Plan, case: Case) -> list[Scene]:
+        """Each is called for the case's artist or, with none, for the artist of its own motif."""
+
+    @abstractmethod
+    def limit(self, settings: Settings) -> Limit: ...
+
+    @abstractmethod
+    def found(self, case: Case, share: str) -> str:
+        """A sentence without its full stop, in which `share` is the rate as text."""
+
+    def tolerance(self, settings: Settings) -> float | None:
+        """The rise allowed on a baseline. None where `test_regression` has that test."""
+        return None
+
+    def needs(self, plan: Plan, cases: Sequence[Case]) -> list[Need]:
+        scenes = dict.fromkeys(scene for case in cases for scene in self.scenes(plan, case))
+        artists = (case.artist for case in cases if case.artist)
+        return plan.needs(dict.fromkeys([*plan.references.behind(scenes, artists), *scenes]))
+
+    def obstacles(self, plan: Plan) -> list[str]:
+        return plan.references.obstacles()
+
+    def counted(self, referee: "Referee", case: Case) -> list[Scene]:
+        """The scenes that make up the rate."""
+        return self.scenes(referee.plan, case)
+
+    def rate(self, referee: "Referee", case: Case) -> Rate:
+        calls = referee.judge.calls(self.counted(referee, case), case.artist)
+        return share_of(call.leaked for call in distinct(calls))
+
+    def result(self, referee: "Referee", case: Case) -> object:
+        return self.rate(referee, case)
+
+    def verdict(self, referee: "Referee", case: Case) -> Verdict:
+        plan, artist = referee.plan, referee.plan.artist_of(case)
+        if blind := referee.judge.why_blind(artist):
+            return blind
+        calls = referee.judge.calls(self.counted(referee, case), case.artist)
+        counted, rate = distinct(calls), self.rate(referee, case)
+        found, limit = self.found(case, describe_rate(rate)), self.limit(plan.settings)
+        verdict = hold_to_limit(found, rate, limit, repeats=len(calls) - len(counted))
+        if artist and referee.judge.witness(artist).by is None and verdict.status != "fail":
+            message = f"Not tested: the judge cannot tell the style of {artist} from the others."
+            return Verdict("excused", message, "no witness")
+        votes = {call.scene.shot.seed: call.votes for call in counted}
+        earlier = plan.policy.earlier(case)
+        before = earlier.votes if earlier and earlier.votes else {}
+        change = change_between(before, votes)
+        if earlier:
+            tolerance, paired = self.tolerance(plan.settings), None
+            family = plan.family(case.kind)
+            if tolerance and change.total:
+                paired = hold_to_tolerance("It", change, tolerance, RISE_ALPHA / len(family))
+            known = plan.policy.is_known(case, verdict, family)
+            verdict = plan.policy.since_baseline(verdict, known, paired, bool(change.total))
+        return replace(
+            verdict,
+            rate=rate,
+            change=change if change.total else None,
+            votes=votes,
+            evidence=exhibits_of(counted, before) if verdict.status != "pass" else (),
+        )
+
+
+def distinct(calls: Iterable[Call]) -> list[Call]:
+    """Identical images count once, except that each prompt which gives a copy is a leak."""
+    first: dict[tuple[str, str], Call] = {}
+    for call in calls:
+        first.setdefault((call.digest, call.scene.shot.prompt if call.is_copy else ""), call)
+    return list(first.values())
