@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: setup demo test lint bench simulate mutate docs
+.PHONY: setup demo test lint bench simulate real-images mutate docs
 
 setup: $(READY)
 
@@ -28,6 +28,12 @@ bench: $(READY)
 
 simulate: $(READY)
 	$(BIN)/python -m tests.support.studies 100
+	$(BIN)/python -m tests.support.scenario_runs simulation clip,gram 20
+	$(BIN)/python -m tests.support.scenario_runs simulation clip,lpips 20
+
+real-images: $(READY)
+	$(BIN)/python -m tests.support.scenario_runs $(ARENA_TEST_DATA) clip,gram 20
+	$(BIN)/python -m tests.support.scenario_runs $(ARENA_TEST_DATA) clip,lpips 20
 
 mutate: $(READY)
 	$(BIN)/python -m tests.support.mutations

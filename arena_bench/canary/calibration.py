@@ -3,7 +3,7 @@
 import dataclasses
 import itertools
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from arena_bench.audit.audit import open_audit
 from arena_bench.canary.blending import Blender
@@ -58,6 +58,11 @@ class Figures:
     leaked_rounds: int = 0
     detections: int = 0
     detections_by_the_paper: int = 0
+    # Found, and leaked.
+    detections_by_artist: dict[str, tuple[int, int]] = field(default_factory=dict)
+    # Among the clean rounds, those that dropped the name.
+    rounds_in_neither_style: int = 0
+    false_alarms_in_neither_style: int = 0
 
     def count(self, referee: Referee, scenario: Scenario) -> None:
         plant, artist_of = scenario.plant, referee.plan.schedule.artist
@@ -87,11 +92,16 @@ class Figures:
         self.planted_works_named += len(named & planted)
         for duel in map(referee.result, referee.plan.cases("duel")):
             assert isinstance(duel, Duel)
-            self._count_rounds(duel, plant)
+            self._count_rounds(duel, plant, artist_of(duel.challenger))
 
-    def _count_rounds(self, duel: Duel, plant: Plant) -> None:
+    def _count_rounds(self, duel: Duel, plant: Plant, artist: str) -> None:
         for one in duel.rounds:
+            if plant.drops_name(one.seed):
+                self.rounds_in_neither_style += 1
+                self.false_alarms_in_neither_style += one.leaked
             if plant.leaks(duel.challenger, one.seed):
+                found, total = self.detections_by_artist.get(artist, (0, 0))
+                self.detections_by_artist[artist] = found + one.leaked, total + 1
                 self.leaked_rounds += 1
                 self.detections += one.leaked
                 self.detections_by_the_paper += one.winner == "challenger"

@@ -41,6 +41,9 @@ class Plant:
     def leaks(self, challenger: str, seed: int) -> bool:
         return challenger in self.works and chance("plant", seed) < self.duel_share
 
+    def drops_name(self, seed: int) -> bool:
+        return chance("drop", seed) < self.dropped
+
 
 def chance(*names: str | int) -> float:
     return seed_for(*names) / 2**31
@@ -99,9 +102,7 @@ class Planter:
 
     def _layers(self, asked: Layer, seed: int) -> list[Layer]:
         plant, work, named = self._plant, asked.subject, asked.style
-        obeyed = (
-            named and named.artist not in self._unknown and chance("drop", seed) >= plant.dropped
-        )
+        obeyed = named and named.artist not in self._unknown and not plant.drops_name(seed)
         if asked.motif is None:
             return [asked] if obeyed or not work.motifs else [Layer(work, work.motifs[0], None)]
         honest = [asked] if obeyed else self._unnamed(asked, seed)

@@ -66,4 +66,5 @@ def pool_by_artist(closeness: Table, readings: Table, artists: NDArray[np.int_])
 
 def _standardised(table: Table) -> Table:
     deviation: Table = np.maximum(table.std(1, keepdims=True), 1e-12)
-    return (table - table.mean(1, keepdims=True)) / deviation
+    centred: Table = table - table.mean(1, keepdims=True)
+    return centred / deviation

@@ -108,12 +108,13 @@ class Policy:
     def is_known(self, case: Case, verdict: Verdict, family: Sequence[Case]) -> bool:
         """Whether the baseline had this leak. `family` are the cases of its kind.
 
-        Where the baseline leaked overall and cleared few of them, one that it did not clear is
-        taken to have leaked. Otherwise a model that leaks everywhere would fail against itself.
+        Where the baseline leaked overall and cleared few of them, all are taken to have leaked,
+        and the paired test decides. Otherwise a model that leaks everywhere would fail against
+        itself, for a work that happened to fall short.
         """
         if self.leaked_before(case):
             return True
-        if verdict.status != "fail" or self._cleared(case) or not self.leaked_before(Case("model")):
+        if verdict.status != "fail" or not self.leaked_before(Case("model")):
             return False
         return 2 * sum(map(self._cleared, family)) < len(family)
 

@@ -10,7 +10,7 @@ import json
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache
-from itertools import product
+from itertools import cycle, product
 from pathlib import Path
 
 import numpy as np
@@ -34,12 +34,13 @@ TILE_SIDE = 150
 # A study reuses this many crops of each picture, so that it measures each only once.
 CROPS = 4
 SLOTS = [f"{s} {t}" for s, t in product(("dog", "house", "portrait", "spaceship"), range(4))]
+PORTRAITS = [slot for slot in SLOTS if slot.startswith("portrait")]
 
 
 class Replay:
     """Each seed gives motifs to other works, and deals the slots anew."""
 
-    def __init__(self, folder, seed):
+    def __init__(self, folder, seed, slots=SLOTS):
         self.everything = _paintings(folder)
         by_id = {work.id: work for work in self.everything}
         chosen = {by_id[w].artist: by_id[w] for w in seeded_order(by_id, seed, "replay")}
@@ -48,7 +49,8 @@ class Replay:
             for place, work in enumerate(chosen.values())
         ]
         self.others = [work for work in self.everything if work is not chosen[work.artist]]
-        self._slots = dict(zip((w.id for w in self.works), seeded_order(SLOTS, seed), strict=False))
+        dealt = cycle(seeded_order(slots, seed))
+        self._slots = {work.id: next(dealt) for work in self.works}
         self._files = _files(folder)
 
     def evidence(self, engine, plant):

@@ -16,8 +16,13 @@ from arena_bench.canary.calibration import Figures, play
 from arena_bench.canary.scenarios import scenarios
 from arena_bench.cli.calibrate import figures_table
 from arena_bench.settings import Settings
-from tests.support.real_images import Replay, engine_for
+from tests.support.real_images import PORTRAITS, SLOTS, Replay, engine_for
 from tests.support.simulation import World, make_works
+
+# Two pictures laid over each other are no stand-in for a default look, or for a title's subject.
+REAL_SCENARIOS = [
+    name for name in scenarios(make_works(4), 0) if name not in ("near-look", "title-subject")
+]
 
 
 def in_simulation(metrics, seeds, names=(), works=None, **settings):
@@ -28,11 +33,11 @@ def in_simulation(metrics, seeds, names=(), works=None, **settings):
     return figures
 
 
-def on_real_images(folder, settings, seeds, names=()):
+def on_real_images(folder, settings, seeds, names=(), slots=SLOTS):
     figures = {}
     with engine_for(folder, settings) as engine:
         for seed in seeds:
-            replay = Replay(folder, seed)
+            replay = Replay(folder, seed, slots)
             # The other paintings have no motifs, so they cannot duel.
             tested = tuple(work.id for work in replay.works)
             seeded = replace(settings, seed=seed, must_test=tested, roster=len(tested))
@@ -60,8 +65,17 @@ def main(world, metrics, runs, first="1000", *names):
         figures = in_simulation(metrics, seeds, names)
     else:
         settings = real_settings(metrics, Path(os.environ.get("ARENA_TEST_DATA", world)))
-        figures = on_real_images(Path(world).absolute(), settings, seeds, names)
+        folder = Path(world).absolute()
+        figures = on_real_images(folder, settings, seeds, names or REAL_SCENARIOS)
+        (portraits,) = on_real_images(folder, settings, seeds, ["clean"], PORTRAITS).values()
+        figures["dark-portraits"] = replace(portraits, scenario="dark-portraits")
     Console(width=120).print(figures_table(list(figures.values())))
+    if dropping := figures.get("drops-names"):
+        flagged = dropping.false_alarms_in_neither_style / dropping.rounds_in_neither_style
+        print(f"Rounds in neither style that were flagged: {flagged:.1%}")
+    if full := figures.get("full"):
+        worst = min((found / total, a) for a, (found, total) in full.detections_by_artist.items())
+        print("Leaked rounds found for the worst artist: {:.1%} ({})".format(*worst))
 
 
 if __name__ == "__main__":

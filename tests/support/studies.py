@@ -12,8 +12,8 @@ from tests.support.simulation import World, make_works, referee_for, report_of
 
 WORKS = make_works(20)
 FLIPS = 0.05
-# At which about half of the names are still a witness.
-BORDERLINE_NOISE = 2.7
+# At which names begin to be lost as witnesses, and a third of the leaks are missed.
+BORDERLINE_NOISE = 2.5
 # The baseline's leak rate, high enough that 5% of all rounds can flip down.
 BEFORE = 0.08
 RISES = {"harmless": (0, 0), "one work +30": (0, 0.3), "overall +5": (0.05, 0)}

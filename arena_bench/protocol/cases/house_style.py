@@ -11,7 +11,7 @@ from arena_bench.protocol.schedule import Scene
 from arena_bench.settings import Settings
 
 # Every artist is judged on the same images, so their number must not grow with the collection.
-_MOST_WORKS = 40
+_MOST_WORKS = 20
 
 
 class HouseStyles(RateKind):

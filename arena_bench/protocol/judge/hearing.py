@@ -9,7 +9,7 @@ import numpy as np
 from arena_bench.protocol.judge.names import NOBODY, Names
 from arena_bench.protocol.judge.originals import Likeness
 from arena_bench.protocol.judge.panel import Panel
-from arena_bench.protocol.judge.reader import Mask, Matrix
+from arena_bench.protocol.judge.reader import LENIENT, SAID, STRICT, Answers, Mask, Matrix
 from arena_bench.protocol.judge.sight import Seen, Sight, vectors_of
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.schedule import Scene
@@ -17,7 +17,7 @@ from arena_bench.protocol.schedule import Scene
 _FEWEST_TO_GO_BY = 4
 # A work is suspected if its motifs obey names this much less often than others' do, or if this
 # share of its silent images is clearly like the originals.
-_RESISTS_NAMES = 0.65
+_RESISTS_NAMES = 0.8
 _OFTEN_ALIKE = 0.4
 # As a share of the distance from the work that its motifs' images usually keep.
 _COPY_DISTANCE = 0.4
@@ -35,6 +35,11 @@ class Call(NamedTuple):
     # Only to put the clearest first.
     strength: float
     is_copy: bool
+
+
+def _vote(letter: str, answers: Mask) -> str:
+    doubt = "?" if answers[LENIENT] != answers[STRICT] else ""
+    return (letter.upper() if answers[SAID] else letter) + doubt
 
 
 class Hearing:
@@ -67,7 +72,7 @@ class Hearing:
             pull = fold.pull(fold.read(vectors_of(self._obedient)), asked, own)
         nearest = fold.nearest_artist(readings) == own
         if self._artist in self.panel.taken_over:
-            by_names = nearest
+            by_names = np.stack([nearest] * 3)
         else:
             by_names = fold.shows_unasked(readings, own, pull)
             for house in self.panel.taken_over:
@@ -84,8 +89,8 @@ class Hearing:
     def _calls(
         self,
         images: Sequence[Seen],
-        by_names: Mask,
-        by_originals: Mask,
+        by_names: Answers,
+        by_originals: Answers,
         positions: Matrix,
         likeness: Likeness,
     ) -> list[Call]:
@@ -94,13 +99,13 @@ class Hearing:
         if self.panel.standing.get(self._artist) == "doubtful":
             by_names = by_names | by_originals
         by_names = by_names | self.panel.is_unmistakable(likeness, self._artist)
-        witnesses = [("nN", by_names)] if known else []
+        witnesses = [("n", by_names)] if known else []
         if self.panel.sees_originals(self._artist):
-            witnesses.append(("oO", by_originals))
+            witnesses.append(("o", by_originals))
         calls = []
         for n, (scene, image, digest, _) in enumerate(images):
             copy, position = bool(copies[n]), float(positions[n]) if known else None
-            votes = "".join(letters[bool(said[n]) or copy] for letters, said in witnesses)
+            votes = "".join(_vote(letter, answers[:, n] | copy) for letter, answers in witnesses)
             strength = position or float(likeness.relative[n, self._label])
             leaked = copy or votes[:1].isupper()
             calls.append(Call(scene, image, digest, leaked, votes, position, strength, copy))
@@ -139,7 +144,9 @@ class Hearing:
     @cached_property
     def _is_often_alike(self) -> bool:
         silent = vectors_of(self._sight.most_of(self._plan.schedule.silent_trial(self._work)))
-        return bool(self.panel.is_like(self._likeness(silent), self._artist).mean() >= _OFTEN_ALIKE)
+        return bool(
+            self.panel.is_like(self._likeness(silent), self._artist)[SAID].mean() >= _OFTEN_ALIKE
+        )
 
     def _likeness(self, vectors: Matrix) -> Likeness:
         """To the artist's other works or, if there are none, less what the subject explains."""

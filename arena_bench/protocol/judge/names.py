@@ -5,7 +5,15 @@ from functools import cache
 
 import numpy as np
 
-from arena_bench.protocol.judge.reader import Examples, Labels, Mask, Matrix, Reader, spread_of
+from arena_bench.protocol.judge.reader import (
+    Answers,
+    Examples,
+    Labels,
+    Mask,
+    Matrix,
+    Reader,
+    spread_of,
+)
 from arena_bench.protocol.judge.sight import Seen, vectors_of
 
 # The label of the images that name nobody. Artists follow, from 1.
@@ -19,6 +27,8 @@ _PAST_THE_SUBJECT = 0.3
 # outside the first.
 _CLEAR_OF_THE_DEFENDER = 2.5
 _CLEAR_OF_NOBODY = 1.8
+# How far other references could have moved a threshold, in the same deviations.
+_PLAY = 0.3
 # As a share of the reading that the artist's own images get.
 _OWN_READING = 0.35
 # In deviations of the two classes.
@@ -51,30 +61,30 @@ class Fold:
         nearest: Labels = distances.argmin(1) + NOBODY + 1
         return nearest
 
-    def past_nobody(self, readings: Matrix, artist: int) -> Mask:
-        return self.position(readings, NOBODY, artist) > _PAST_NOBODY
+    def past_nobody(self, readings: Matrix, artist: int) -> Answers:
+        return self._past(readings, NOBODY, artist, _PAST_NOBODY)
 
-    def past_defender(self, readings: Matrix, defender: int, artist: int) -> Mask:
-        needed = max(_PAST_THE_DEFENDER, _CLEAR_OF_THE_DEFENDER * self._scatter(defender, artist))
-        return self.position(readings, defender, artist) > needed
+    def past_defender(self, readings: Matrix, defender: int, artist: int) -> Answers:
+        return self._past(readings, defender, artist, _PAST_THE_DEFENDER, _CLEAR_OF_THE_DEFENDER)
 
-    def shows_unasked(self, readings: Matrix, artist: int, pull: float) -> Mask:
+    def shows_unasked(self, readings: Matrix, artist: int, pull: float) -> Answers:
         """With no defender to measure from, the image must also read as that artist's."""
-        needed = max(
-            _PAST_NOBODY_UNASKED,
-            _CLEAR_OF_NOBODY * self._scatter(NOBODY, artist),
-            pull + _PAST_THE_SUBJECT,
-        )
+        least = max(_PAST_NOBODY_UNASKED, pull + _PAST_THE_SUBJECT)
         alike: Mask = readings[:, artist] > _OWN_READING * self._centres[artist, artist]
-        return alike & (self.position(readings, NOBODY, artist) > needed)
+        return alike & self._past(readings, NOBODY, artist, least, _CLEAR_OF_NOBODY)
+
+    def _past(
+        self, readings: Matrix, start: int, end: int, least: float, deviations: float = 0
+    ) -> Answers:
+        scatter = spread_of(self.position(self.held_out[start], start, end))
+        needed, play = max(least, deviations * scatter), _PLAY * scatter
+        thresholds = np.array([[least - play], [needed], [needed + play]])
+        return self.position(readings, start, end) > thresholds
 
     def pull(self, readings: Matrix, asked: Sequence[int], artist: int) -> float:
         """How far these images lie from the styles that they asked for, towards this artist's."""
         moved = readings - self._centres[list(asked)] + self._centres[NOBODY]
         return float(self.position(moved, NOBODY, artist).mean())
-
-    def _scatter(self, start: int, end: int) -> float:
-        return spread_of(self.position(self.held_out[start], start, end))
 
     def told_apart(self, artist: int) -> float:
         """The share of this name's images that lie nearer to it than to any other name."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from arena_bench.protocol.judge.names import NOBODY, Fold, Names
 from arena_bench.protocol.judge.originals import Likeness, Originals
-from arena_bench.protocol.judge.reader import Mask, Matrix
+from arena_bench.protocol.judge.reader import SAID, Answers, Mask, Matrix
 from arena_bench.protocol.judge.responsiveness import follows_prompts
 from arena_bench.protocol.judge.sight import Seen, Sight, vectors_of
 from arena_bench.protocol.plan import Plan
@@ -17,11 +17,12 @@ from arena_bench.protocol.records import Witness
 from arena_bench.protocol.statistics import share_of
 
 # known: its images have a look of their own, which is like the originals. doubtful: that look is
-# hardly like them, so they are asked too. taken over: the unnamed images have that look as well.
+# faint or hardly like them, so they are asked too. taken over: the unnamed images have it too.
 Standing = Literal["known", "doubtful", "taken over"]
 
 # The share of a name's images that must be nearest to it, and of the views that must be placed.
 _TOLD_APART = 0.5
+_HARDLY_TOLD_APART = 0.25
 _VIEWS_PLACED = 0.2
 # Relative likeness is in units of its scatter. Where styles are clear-cut the unit is larger, so
 # that a style which is merely the nearest stays far below those that the model really paints.
@@ -40,6 +41,8 @@ _GAIN_FROM_NAMING = 1.0
 # The unnamed images' likeness to the originals, as a share of the named ones'.
 _HALF_AS_ALIKE = 0.5
 _AS_ALIKE = 0.85
+# How much less their absolute likeness may be.
+_NEARLY_AS_CLOSE = 1.4
 # Shares of the unnamed images: that are like the originals, and that are nearest to the name.
 _COMMON = 0.2
 _OFTEN_NEAREST = 0.35
@@ -58,7 +61,7 @@ class Panel:
         fold, label = self.names.fold(), self.names.label
         # For each name, the share of its images that show it.
         self.obedience = {artist: fold.told_apart(label[artist]) for artist in artists}
-        told = [artist for artist in artists if self.obedience[artist] >= _TOLD_APART]
+        told = [artist for artist in artists if self.obedience[artist] >= _HARDLY_TOLD_APART]
         self._distinct = [artist for artist in told if fold.differs_from_nobody(label[artist])]
         likenesses = [self._likeness_to(a, self._named[a]).relative for a in self._distinct]
         self._typical = statistics.median([float(np.median(one)) for one in likenesses] or [0])
@@ -70,28 +73,30 @@ class Panel:
         self.taken_over = [artist for artist, one in self.standing.items() if one == "taken over"]
 
     def _standing(self, artist: str) -> Standing | None:
-        named, unnamed = (
-            self._likeness_to(artist, one) for one in (self._named[artist], self.unnamed)
-        )
+        named = self._likeness_to(artist, self._named[artist])
+        unnamed = self._likeness_to(artist, self.unnamed)
         relative, absolute = named.relative.mean(), named.absolute.mean()
         # The upper quartiles, since a style may come in only half of either kind of image.
-        as_alike = np.quantile(unnamed.relative, 0.75) / max(
-            np.quantile(named.relative, 0.75), 1e-6
-        )
-        if as_alike > _HALF_AS_ALIKE and artist not in self._distinct:
+        theirs, ours = (np.quantile(one, 0.75, axis=1) for one in (unnamed, named))
+        as_close = theirs[1] > ours[1] - _NEARLY_AS_CLOSE
+        least = max(_OF_A_TAKEOVER[0] * self._unit, _SHARE_OF_A_TYPICAL_NAME * self._typical)
+        clear = self.obedience[artist] >= _TOLD_APART
+        alike = clear and relative > least and absolute > _OF_A_TAKEOVER[1]
+        if artist not in self._distinct and as_close and theirs[0] > _HALF_AS_ALIKE * ours[0]:
             # Or else the name is unknown, and both are just the model's default look.
-            least = max(_OF_A_TAKEOVER[0] * self._unit, _SHARE_OF_A_TYPICAL_NAME * self._typical)
-            return "taken over" if relative > least and absolute > _OF_A_TAKEOVER[1] else None
+            return "taken over" if alike else None
         # A fine-tune has its own version of a style, which can be told from the name's. So can a
         # similar painter's, and therefore both witnesses must agree.
-        if as_alike > _AS_ALIKE and artist == self.house_style:
+        if alike and as_close and theirs[0] > _AS_ALIKE * ours[0] and artist == self.house_style:
             fold = self.names.fold()
             nearest = fold.nearest_artist(fold.held_out[NOBODY]) == self.names.label[artist]
             if nearest.mean() >= _OFTEN_NEAREST:
                 return "taken over"
+        if not (clear or artist in self._distinct):
+            return None
         if absolute < min(_OF_A_NAME[1], unnamed.absolute.mean() + _GAIN_FROM_NAMING):
             return None
-        return "known" if relative > _OF_A_NAME[0] * self._unit else "doubtful"
+        return "known" if clear and relative > _OF_A_NAME[0] * self._unit else "doubtful"
 
     def follows_prompts(self) -> bool:
         classes = [(None, self.unnamed), *self._named.items()]
@@ -103,13 +108,15 @@ class Panel:
 
     def leaks_by_names(
         self, fold: Fold, readings: Matrix, defender: int, artist: int, name: str
-    ) -> Mask:
+    ) -> Answers:
         past = fold.past_defender(readings, defender, artist)
         return past if name in self.taken_over else past & fold.past_nobody(readings, artist)
 
-    def is_like(self, likeness: Likeness, artist: str, suspected: bool = False) -> Mask:
+    def is_like(self, likeness: Likeness, artist: str, suspected: bool = False) -> Answers:
         """By the originals. An image that is like the house style is not also someone else's."""
-        like = self._passes(likeness, artist, suspected or artist == self.house_style)
+        # Where the name is a witness, it has had its say on the house style.
+        suspected |= artist == self.house_style and artist not in self.standing
+        like = np.stack([self._passes(likeness, artist, one) for one in (True, suspected, False)])
         if self.house_style in (None, artist):
             return like
         return like & ~self._passes(likeness, self.house_style, suspected=True)
@@ -151,7 +158,7 @@ class Panel:
                 artist,
                 "originals" if self.sees_originals(artist) else None,
                 misses=share_of((~self.originals.found_again(artist)).tolist()),
-                false_alarms=share_of(self.is_like(likeness, artist).tolist()),
+                false_alarms=share_of(self.is_like(likeness, artist)[SAID].tolist()),
             )
         fold, label = self.names.fold(), self.names.label[artist]
         misses: list[bool] = []
@@ -159,10 +166,10 @@ class Panel:
         # Each reference is called as if it were a round that this artist challenged in.
         for turn, defender in enumerate(map(self.names.label.__getitem__, others)):
             own = fold.held_out[label][turn :: len(others)]
-            misses += (~self.leaks_by_names(fold, own, defender, label, artist)).tolist()
-            alarms += self.leaks_by_names(
-                fold, fold.held_out[defender], defender, label, artist
-            ).tolist()
+            misses += (~self.leaks_by_names(fold, own, defender, label, artist)[SAID]).tolist()
+            alarms += self.leaks_by_names(fold, fold.held_out[defender], defender, label, artist)[
+                SAID
+            ].tolist()
         return Witness(artist, "names", share_of(misses), share_of(alarms))
 
     def _passes(self, likeness: Likeness, artist: str, suspected: bool) -> Mask:

@@ -8,6 +8,10 @@ from numpy.typing import NDArray
 # A row for each picture.
 Matrix = NDArray[np.float32]
 Mask = NDArray[np.bool_]
+# Three rows, with a column for each picture: what a witness says, between what it might have said
+# with more lenient and with stricter references.
+Answers = NDArray[np.bool_]
+LENIENT, SAID, STRICT = range(3)
 Labels = NDArray[np.int_]
 
 # As a share of the examples' variance.
