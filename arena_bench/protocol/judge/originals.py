@@ -11,7 +11,7 @@ from arena_bench.protocol.judge.sight import Seen, vectors_of
 from arena_bench.protocol.works import VIEWS_A_WORK
 
 # An artist who leads the others by this much in every image is not just the least unlike.
-_OUTRIGHT_LEAD = 0.1
+_OUTRIGHT_LEAD = 0.15
 # Where unrelated pictures lie, in deviations of the other artists' originals. References outside
 # this range are all of one style, or are not paintings at all.
 _ORDINARY_CLOSENESS = (-2.0, -0.7)
