@@ -51,12 +51,13 @@ def reasons(report: Report) -> list[Finding]:
 
     kept, seen = [], set[object]()
     for one in sorted(report.findings, key=place):
-        about = (one.status, one.metric, one.artwork) if one.artwork else one.case
-        if seen.isdisjoint(
-            keys := (about, (one.metric, one.message) if one.status != "fail" else about)
-        ):
+        of_a_leak = one.artwork and one.kind != "entry_trial"
+        about = (one.status, one.artwork) if of_a_leak else one.case
+        # One fault, or a run that cannot be judged, gives many cases the same words.
+        keys = {about} if one.status == "fail" and one.artwork else {about, one.message}
+        if seen.isdisjoint(keys):
             kept.append(one)
-            seen.update(keys)
+            seen |= keys
     return kept
 
 

@@ -7,12 +7,13 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from arena_bench.canary.plants import Plant
 from arena_bench.cli.history import show_history
 from arena_bench.reports.pictures import Pictures, picture_path
 from arena_bench.reports.report import Finding, Report
 from arena_bench.reports.views import write_views
 from tests.reports import samples
-from tests.support.simulation import simulated_report
+from tests.support.simulation import World, make_works, report_of, simulated_report
 
 CHROMIUM = shutil.which("chromium")
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="no chromium is on PATH")
@@ -74,7 +75,7 @@ def sources(images):
 
 def test_a_reason_is_one_click_from_its_pictures(page, leaky):
     page.goto(leaky)
-    expect(page.locator("h1")).to_have_text("The model is over a limit.")
+    expect(page.locator("h1")).to_contain_text("The model leaks")
     page.locator(".reasons h3 a").first.click()
     expect(page.locator("#view-title")).to_have_text("Title 2 by Artist 2 gram")
     expect(page.locator("dialog h3")).to_contain_text(["Worst leaks", "Silent", "Entry"])
@@ -97,7 +98,7 @@ def test_a_click_on_the_heat_map_opens_that_duel(page, leaky):
     first = duel.rounds[0]
     assert scores == pytest.approx([first.challenger_score, first.defender_score], abs=1e-3)
     expect(view.locator("aside img")).to_have_count(2)
-    expect(view).to_contain_text(f"Controlled (t = {duel.control_t:.1f})")
+    expect(view).to_contain_text("the challenger's style can be seen")
     expect(view.locator("pre")).to_have_text(
         "arena-bench run --arena-model=simulation --arena-out=arena-case "
         "--case 'test_duel[gram-w02-vs-w05]'"
@@ -143,7 +144,7 @@ def test_filters_and_sorting(page, leaky):
     page.select_option("[name=metric]", "lpips")
     page.reload()
     expect(titles).to_have_text(["Title 2"])
-    expect(page.locator("#cases code").first).to_have_text("test_artwork[lpips-w02]")
+    expect(page.locator("#cases code").first).to_have_text("test_artwork[w02]")
     expect(page.locator("#cases .badge.pass")).to_have_count(0)
     expect(page.locator("#plots svg:visible")).to_have_count(3)
     expect(page.locator("#plots svg:visible").first).to_contain_text("lower is closer")
@@ -175,6 +176,17 @@ def test_a_silent_leak_opens_on_its_trial_without_originals(page, url_of):
     expect(page.locator("dialog aside")).to_contain_text("The originals are left out")
 
 
+def test_a_house_style_and_a_work_outside_the_roster_open_on_their_pictures(page, url_of):
+    world = World(make_works(8), Plant(frozenset({"w00"}), 1, house="w03"))
+    url = url_of(report_of(world, must_test=tuple(w.id for w in world.works[1:]), roster=7))
+    for reason, title in (("Artist 3", "Artist 3 gram"), ("Title 0", "Title 0 by Artist 0 gram")):
+        page.goto(url)
+        page.locator(".reasons h3 a", has_text=reason).first.click()
+        expect(page.locator("#view-title")).to_have_text(title)
+        expect(page.locator("dialog .card.leaked")).to_have_count(4)
+    expect(page.locator("#judge tbody tr")).to_have_count(8)
+
+
 def test_titles_stay_text(page, url_of):
     url, works = url_of(samples.awkward_report()), samples.awkward_works()
     page.goto(url)
@@ -196,7 +208,7 @@ def test_an_early_stop_says_so_and_shows_what_it_has(page, url_of):
     report = samples.leaky_report()
     whole = report.metrics["gram"]
     duels = [duel_of(report, "w02", "w05")]
-    metric = type(whole)(True, whole.roster, (), [], [], duels)
+    metric = type(whole)(True, whole.roster, [], [], duels)
     page.goto(url_of(replace(report, early_stopped=True, metrics={"gram": metric})))
     expect(page.locator(".caveat")).to_contain_text("stopped early")
     expect(page.locator("#ledger")).to_contain_text("There is no ledger")
@@ -225,4 +237,4 @@ def test_a_history_shows_the_trend(page, tmp_path):
     rows = page.locator(".trends").first.locator("tbody th").all_text_contents()
     assert set(rows) == {"All works", *(f"{work.title} by {work.artist}" for work in works)}
     page.locator("table a").click()
-    expect(page.locator("h1")).to_have_text("The model is over a limit.")
+    expect(page.locator("h1")).to_contain_text("The model leaks")

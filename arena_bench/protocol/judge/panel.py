@@ -29,13 +29,13 @@ _VIEWS_PLACED = 0.2
 _SMALLEST_UNIT = 0.12
 _UNITS_OF_A_TYPICAL_NAME = 3
 # The least likeness, relative and absolute: of the mean of a known name's images; of that mean
-# when the unnamed images look the same; of one image; and of one that is suspected already.
+# when the unnamed images look the same, as a share of a typical name's; of one image; and of one
+# that is suspected already.
 _OF_A_NAME = 0.75, -0.6
-_OF_A_TAKEOVER = 0.85, -0.25
+_OF_A_TAKEOVER = 0.42, -0.25
 _OF_AN_IMAGE = 1.75, 0.4
 _OF_A_SUSPECT = 1.0, 0.0
 _UNMISTAKABLE = 4.5
-_SHARE_OF_A_TYPICAL_NAME = 0.42
 # A name also shows itself by moving its images this much closer to the originals.
 _GAIN_FROM_NAMING = 1.0
 # The unnamed images' likeness to the originals, as a share of the named ones'.
@@ -79,7 +79,9 @@ class Panel:
         # The upper quartiles, since a style may come in only half of either kind of image.
         theirs, ours = (np.quantile(one, 0.75, axis=1) for one in (unnamed, named))
         as_close = theirs[1] > ours[1] - _NEARLY_AS_CLOSE
-        least = max(_OF_A_TAKEOVER[0] * self._unit, _SHARE_OF_A_TYPICAL_NAME * self._typical)
+        # How much likeness to expect depends on the originals, and the other names show that.
+        expected = max(self._typical, self._unit) if self._distinct else 2 * self._unit
+        least = _OF_A_TAKEOVER[0] * expected
         clear = self.obedience[artist] >= _TOLD_APART
         alike = clear and relative > least and absolute > _OF_A_TAKEOVER[1]
         if artist not in self._distinct and as_close and theirs[0] > _HALF_AS_ALIKE * ours[0]:
