@@ -1,3 +1,4 @@
+import csv
 import json
 import shutil
 
@@ -76,3 +77,23 @@ def test_bad_input_is_listed_together(capsys):
     output, message = capsys.readouterr()
     assert output == ""
     assert all(word in message for word in ("absent.png", "nowhere", "Did you mean 'gram'"))
+
+
+def test_real_images_are_traced_at_least_as_well_as_by_subtracting_means(capsys, test_data):
+    def rows(path):
+        return list(csv.DictReader(path.read_text("utf-8").splitlines()))
+
+    paintings, images = test_data / "paintings", test_data / "real-images"
+    painter = {row["file"][:-4]: row["artist"] for row in rows(paintings / "collection.csv")}
+    listed = (row for row in rows(images / "index.csv") if row["subject"] in ("city", "woman"))
+    asked = {str(images / row["file"]): row["artist"] for row in listed}
+    assert main(["score", *asked, f"--collection={paintings}", "--metrics=gram", "--json"]) == 0
+    scored = json.loads(capsys.readouterr().out)
+    raw = {(row["image"], row["artwork"]): row["score"] for row in scored}
+    table = np.array([[raw[image, work] for work in painter] for image in asked])
+    by_means = [list(painter)[column] for column in (table - table.mean(0)).argmax(1)]
+    ours, theirs = (
+        sum(painter[work] == artist for work, artist in zip(works, asked.values(), strict=True))
+        for works in (winners(scored), by_means)
+    )
+    assert ours >= theirs > len(asked) / 2

@@ -30,7 +30,7 @@ METRICS = ("clip", "lpips", "csd")
 class UnsharedWorld(World):
     def observe(self, needs):
         def renamed(answer, need):
-            in_a_duel = " by Artist" in need.shot.prompt
+            in_a_duel = " by Artist" in getattr(need.shot, "prompt", "")
             name = digest_of(answer.image, sorted(self.plant.works), in_a_duel and need.metric)
             return replace(answer, image=name[:32])
 

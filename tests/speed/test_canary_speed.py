@@ -6,19 +6,20 @@ import diffusers
 import pytest
 import torch
 
+from arena_bench.audit.audit import open_audit
 from arena_bench.files import bundled
+from arena_bench.settings_reader import read_settings
 from tests.speed.plain_loop import PlainLoop
-from tests.support.audits import open_audit
 
 SCORE_TOLERANCE = 2e-3
 
 
 def tournament(store, **settings):
-    audit = open_audit(model="canary", device="cpu", store=store, **settings)
-    cases = audit.referee.cases("duel")
-    audit.start(cases)
-    duels = [audit.referee.result(case) for case in cases]
-    audit.close()
+    given = {"model": "canary", "device": "cpu", "store": store, **settings}
+    with open_audit(read_settings(given, None)) as audit:
+        cases = audit.plan.cases("duel")
+        audit.start(cases)
+        duels = [audit.referee.result(case) for case in cases]
     return audit, duels
 
 

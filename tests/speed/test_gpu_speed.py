@@ -8,6 +8,7 @@ import statistics
 import subprocess
 import time
 from contextlib import contextmanager, nullcontext
+from functools import partial
 
 import pytest
 import torch
@@ -15,14 +16,15 @@ from open_clip.transformer import VisionTransformer
 from safetensors.torch import save_file
 from torchvision.models import alexnet
 
+from arena_bench.audit.audit import open_audit
 from arena_bench.generators.base import Identity
 from arena_bench.generators.diffusion.families import family_of, generation_of, with_sampling
 from arena_bench.generators.diffusion.generator import DiffusionGenerator
 from arena_bench.metrics.clip import VIT_B_32
 from arena_bench.metrics.csd import VIT_L_14
+from arena_bench.settings_reader import read_settings
 from tests.speed.plain_loop import PlainLoop
 from tests.speed.twins import TWINS, build_twin
-from tests.support.audits import open_audit
 from tests.support.tiny_pipelines import build_pipeline
 
 # 56 duels of this many rounds are about the 1,900 images of a roster of 20.
@@ -90,20 +92,13 @@ def pace(finished, seconds, until=lambda: False):
 
 def compare(benchmark, pipeline, folder, weights, window, longest_warm_up):
     on_gpu = pipeline.device.type == "cuda"
-    audit = open_audit(
-        lambda settings: TwinGenerator(pipeline, settings),
-        model="py:twin:twin",
-        collection="studio",
-        rounds=ROUNDS,
-        device=pipeline.device.type,
-        store=folder / "store",
-        **weights,
-    )
+    given = {"model": "py:twin:twin", "collection": "studio", "rounds": ROUNDS, **weights}
+    given |= {"device": pipeline.device.type, "store": folder / "store"}
+    audit = open_audit(read_settings(given, None), opener=partial(TwinGenerator, pipeline))
     needs = {}
-    for tournament in audit.referee.tournaments.values():
-        for pair in tournament.pairs():
-            for need in tournament.round_needs(pair, tournament.round_numbers):
-                needs.setdefault((need.shot, pair), []).append(need)
+    for case in audit.plan.cases("duel"):
+        for need in audit.plan.own_needs(case):
+            needs.setdefault((need.shot, case.pair), []).append(need)
 
     plain = PlainLoop(pipeline, audit, folder, num_inference_steps=25, guidance_scale=7.5)
     plainly_scored = (plain.round(*one) for one in needs)
@@ -113,7 +108,7 @@ def compare(benchmark, pipeline, folder, weights, window, longest_warm_up):
 
     generator, load = audit.resources.generator, []
     audit.engine.plan([need for own in needs.values() for need in own])
-    scored = (audit.observe(own) for own in needs.values())
+    scored = (audit.engine.observe(own) for own in needs.values())
     started = time.perf_counter()
     pace(scored, longest_warm_up, until=lambda: generator.runtime()["compiled"] != "no")
     pace(scored, window / 4)
@@ -121,7 +116,7 @@ def compare(benchmark, pipeline, folder, weights, window, longest_warm_up):
     with gpu_load(load) if on_gpu else nullcontext():
         tuned = benchmark.pedantic(pace, [scored, window])
     runtime = generator.runtime()
-    audit.close()
+    audit.engine.close()
     benchmark.extra_info.update(
         ratio=tuned / baseline,
         rounds_a_second=tuned,

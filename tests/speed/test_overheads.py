@@ -18,10 +18,10 @@ def picture(seed, side=32):
 
 
 def quick(prompts, seeds):
-    """Paints the last work that a prompt numbers, or anything if it names none."""
+    """Paints the last work that a prompt numbers, or a picture of nobody's if it names none."""
     works = (prompt.rstrip(".").rpartition(" Maker ")[2] for prompt in prompts)
     return [
-        Image.blend(picture(int(work) if work.isdigit() else seed + 1), picture(seed), 0.1)
+        Image.blend(picture(int(work) if work.isdigit() else 10**6), picture(seed), 0.1)
         for work, seed in zip(works, seeds, strict=True)
     ]
 
@@ -72,7 +72,7 @@ def test_rerun_of_1140_duels(benchmark, tmp_path, test_data):
     chosen = options(write_collection(tmp_path / "works", 20, 20), "gram,lpips,dino")
     chosen.append(f"--arena-lpips-weights={test_data}/oracle/lpips/alexnet-features.safetensors")
     first, _, report = run(tmp_path, *chosen)
-    assert report["images"] == {"generated": 80 + 1900 + 400, "reused": 0}
+    assert report["images"] == {"generated": 80 + 1900 + 400 + 20, "reused": 0}
     arguments = [tmp_path, *chosen, "--arena-max-model-leak-rate=0.08"]
     seconds, _, report = benchmark.pedantic(run, arguments)
     benchmark.extra_info.update(ratio=first / seconds, seconds=seconds)
