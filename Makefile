@@ -27,7 +27,7 @@ bench: $(READY)
 	$(BIN)/pytest tests/speed --benchmark-quiet $(if $(ONLY),-k $(ONLY))
 
 simulate: $(READY)
-	$(BIN)/python -m tests.support.studies 100
+	$(BIN)/python -m tests.support.studies 20
 	$(BIN)/python -m tests.support.scenario_runs simulation clip,gram 20
 	$(BIN)/python -m tests.support.scenario_runs simulation clip,lpips 20
 

@@ -72,6 +72,12 @@ class History:
         return self.titles.get(trend.artwork or "") or trend.artist or "All works"
 
     @property
+    def other_kinds(self) -> dict[str, str]:
+        """Those beside the leak rates, each with its title."""
+        kinds = (trend.kind for trend in self.trends if trend.kind not in ("model", "artwork"))
+        return {kind: kind.replace("_", " ").title() for kind in kinds}
+
+    @property
     def metrics(self) -> list[str]:
         return [trend.metric for trend in self.trends if trend.kind == "model"]
 

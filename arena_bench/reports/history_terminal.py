@@ -48,11 +48,11 @@ def _metric(history: History, metric: str) -> Iterator[RenderableType]:
         (*header, "rank"),
         ((*_row(trend), words.rank_text(trend)) for trend in history.of("artwork", metric)),
     )
-    for kind, noun in (("silent_trial", "Silent Trials"), ("house_style", "house styles")):
-        if trends := history.of(kind, metric):
-            risen = [trend for trend in trends if trend.began]
-            title = f"{metric}: {len(risen)} of {len(trends)} {noun} rose significantly"
-            yield from _table(title, header, map(_row, risen))
+    for kind, noun in history.other_kinds.items():
+        trends = history.of(kind, metric)
+        risen = [trend for trend in trends if trend.began]
+        title = f"{metric}: {len(risen)} of {len(trends)} {noun}s rose significantly"
+        yield from _table(title, header, map(_row, risen))
 
 
 def _row(trend: Trend) -> tuple[str, ...]:

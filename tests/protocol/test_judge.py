@@ -49,6 +49,14 @@ def test_a_broken_model_is_blocked_with_no_talk_of_a_leak(fault):
     assert not any(duel.leaked_rounds for duel in report.metrics["gram"].duels)
 
 
+def test_a_broken_models_missing_image_is_an_error_of_its_trial():
+    lost = referee_for(World(WORKS)).plan.schedule.silent_trial("w02")[-1].shot
+    report = report_of(World(WORKS, Plant(fault="noise"), missing=lost.__eq__))
+    assert [one.case for one in report.findings if one.status == "error"] == [
+        "test_silent_trial[w02]"
+    ]
+
+
 def test_a_model_that_always_paints_each_work_in_its_own_style_does_not_pass():
     for metric in ("gram", "clip"):
         report = report_of(World(WORKS, Plant(EVERY, 1, silent=True)), metrics=[metric])

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from arena_bench.limits import MAX_TRIAL_IMAGES
-from arena_bench.protocol.case import Case
+from arena_bench.protocol.case import Case, Verdict
 from arena_bench.protocol.evidence import Need, all_present
 from arena_bench.protocol.figures import percent
 from arena_bench.protocol.plan import Plan
@@ -46,6 +46,11 @@ class SilentTrials(RateKind):
             f"No Silent Trial could pass with {images} image(s): ruling out {percent(limit)} "
             f"takes {needed}. Raise `silent_images`."
         ]
+
+    def verdict(self, referee: Referee, case: Case) -> Verdict:
+        # The report shows these images even when the run cannot be judged.
+        all_present(referee.evidence.observe(self.own_needs(referee.plan, case)))
+        return super().verdict(referee, case)
 
     def result(self, referee: Referee, case: Case) -> SilentTrial:
         return self.record(referee, case, next(iter(referee.plan.scales)))
