@@ -89,7 +89,8 @@ def test_the_commands_run(project, monkeypatch, name):
     listed = commands(DOCS / name)
     assert listed
     for program, *words in listed:
-        expected, words = int("canary-leaky" in words), list(map(with_stand_ins, words))
+        expected = int(not {"canary-leaky", "canary-tuned"}.isdisjoint(words))
+        words = list(map(with_stand_ins, words))
         if program == "pytest":
             assert project.pytester.runpytest_inprocess(*words).ret == expected, words
         else:

@@ -11,6 +11,7 @@ from arena_bench.audit.arguments import arguments_for
 from arena_bench.collection.artwork import Artwork
 from arena_bench.errors import InputError
 from arena_bench.files import file_digest
+from arena_bench.generators.registry import cannot_honour
 from arena_bench.options import FIELDS
 from arena_bench.reports.comparable import PROTOCOL_SETTINGS, setting_difference, why_incomplete
 from arena_bench.reports.reading import read_report, report_file
@@ -81,6 +82,8 @@ def inherit_settings(settings: Settings, baseline: BaselineFile) -> tuple[Settin
                 f"{baseline.path} has an impossible value for `{name}`. Make the baseline again."
             ) from None
         ours = getattr(settings, name)
+        if name in cannot_honour(settings.model):
+            continue
         if name not in changed:
             if not ("collection" in changed and name == "masterpieces_folder"):
                 inherited[name] = value

@@ -35,6 +35,11 @@ def is_diffusers(spec: str) -> bool:
     return _kind_of(spec) is _DIFFUSERS_KIND
 
 
+def cannot_honour(spec: str | None) -> frozenset[str]:
+    """The settings that would have no effect on this model."""
+    return _kind_of(spec or "").cannot_honour
+
+
 def open_generator(settings: Settings) -> Generator:
     """The generator for `settings.model`, with nothing heavy loaded yet."""
     if not settings.model:

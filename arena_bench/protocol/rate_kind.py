@@ -15,7 +15,7 @@ from arena_bench.protocol.kind import Kind
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.policy import Limit, hold_to_limit, hold_to_tolerance
 from arena_bench.protocol.schedule import Scene
-from arena_bench.protocol.statistics import Rate, share_of
+from arena_bench.protocol.statistics import Rate, fewest_to_rule_out, share_of
 from arena_bench.settings import Settings
 
 if TYPE_CHECKING:
@@ -78,10 +78,12 @@ class RateKind(Kind):
         if earlier:
             tolerance, paired = self.tolerance(plan.settings), None
             family = plan.family(case.kind)
-            if tolerance and change.total:
+            # With too few pairs even an unchanged model could not pass, so the limit decides.
+            comparable = change.total >= (fewest_to_rule_out(tolerance) if tolerance else 1)
+            if tolerance and comparable:
                 paired = hold_to_tolerance("It", change, tolerance, RISE_ALPHA / len(family))
             known = plan.policy.is_known(case, verdict, family)
-            verdict = plan.policy.since_baseline(verdict, known, paired, bool(change.total))
+            verdict = plan.policy.since_baseline(verdict, known, paired, comparable)
         return replace(
             verdict,
             rate=rate,

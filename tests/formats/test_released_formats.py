@@ -35,7 +35,7 @@ def test_a_version_1_report_keeps_its_evidence_and_its_history(capsys):
     failed = (case for case in read_report(VERSION_1).cases if case.status == "fail")
     assert all(case.evidence and case.cause for case in failed)
     assert main(["compare", str(VERSION_1), str(VERSION_1), "--json"]) == 0
-    overall, *_ = json.loads(capsys.readouterr().out)["trends"]
+    (overall,) = (t for t in json.loads(capsys.readouterr().out)["trends"] if t["kind"] == "model")
     measured = read_report(VERSION_1).metrics["gram"]
     assert overall["readings"][1]["rate"]["count"] == measured.leaked_rounds > 0
 

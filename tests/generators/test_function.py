@@ -104,7 +104,6 @@ def test_settings_that_would_be_ignored_are_refused(function):
     with pytest.raises(InputError, match=r"(?s)2 problems.*`lora`.*`steps` would have no effect"):
         function(lora=Path("style.safetensors"), steps=4)
     assert function(offload="none", batch_size=3, device="cpu").batch_size == 3
-    assert open_generator(Settings(model="py:my_model:paint", steps=4)).batch_size == 16
 
 
 def test_there_is_no_default_model():

@@ -54,7 +54,7 @@ def test_run_and_init_work_outside_the_checkout(source, tmp_path, form):
     assert Path(location.strip()).is_relative_to(packages)
 
     command, smaller = python.with_name("arena-bench"), ["--arena-rounds=3"]
-    assert "82 passed in" in sh(command, "run", "--model", "canary", *smaller, cwd=empty)
+    assert "90 passed in" in sh(command, "run", "--model", "canary", *smaller, cwd=empty)
     assert "old-shade" in (empty / "arena-report" / "report.html").read_text("utf-8")
     sh(command, "init", cwd=empty)
     sh(python, "-m", "pytest", "benchmarks", "--model", "canary", *smaller, cwd=empty)

@@ -90,3 +90,10 @@ def test_a_baseline_in_the_reports_way_is_kept_and_a_failure_never_replaces_it(p
         assert project.run("leaky", BASELINE, "--arena-out=before").ret == 1
         kept = project.report("before")["kept_baseline"]
         assert (project.path / "before" / kept).read_bytes() == original
+
+
+def test_a_function_does_not_inherit_generation_settings_that_it_cannot_honour(project, works):
+    path, report = project.path / "before" / "report.json", project.report("before")
+    report["provenance"]["generation"] = {"steps": 8}
+    path.write_text(json.dumps(report))
+    assert project.run("clean", BASELINE).ret == 0

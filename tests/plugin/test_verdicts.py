@@ -88,12 +88,13 @@ def test_a_house_style_names_its_artist_in_every_view(project):
     assert all(finding["message"][:40] in view for view in [text_of(result), *views])
 
 
-def test_a_broken_model_is_blocked_and_an_erased_one_is_not(project):
+def test_a_broken_model_fails_and_an_erased_one_does_not(project):
     result = project.run("noise")
     assert (result.ret, named(project.report())) == (1, set())
     assert "FAIL: The model looks broken" in text_of(result)
     result = project.run("deaf")
-    assert (result.ret, "judged by the originals" in text_of(result)) == (0, True)
+    assert "fail" not in {one["status"] for one in project.report()["findings"]}
+    assert "8 by the originals" in text_of(result)
 
 
 def test_a_suite_without_a_case_is_told_how_to_add_it(project):

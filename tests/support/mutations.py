@@ -53,8 +53,8 @@ MUTATIONS = [
     ("protocol/policy.py", 'verdict.status == "fail" and not known', "False", PROTOCOL),
     (
         "protocol/baseline.py",
-        "(yes in before[seed], yes in after[seed])",
-        "(yes in after[seed], yes in before[seed])",
+        "(yes in old, yes in new)",
+        "(yes in new, yes in old)",
         PROTOCOL,
     ),
     ("protocol/case.py", 'in ("pass", "error")', '== "pass"', PROTOCOL),
