@@ -15,6 +15,11 @@ def option_name(setting: str, prefix: str = "--arena-") -> str:
     return prefix + setting.replace("_", "-")
 
 
+def is_repeatable(setting: str) -> bool:
+    field = FIELDS[setting]
+    return get_origin(field.type) is tuple or "=" in (field.metadata["metavar"] or "")
+
+
 def add_options(add: Callable[..., object], prefix: str, settings: Iterable[str] = FIELDS) -> None:
     """`add` is argparse's `add_argument` or pytest's `addoption`. Values stay text until read."""
     for name in settings:
@@ -23,7 +28,7 @@ def add_options(add: Callable[..., object], prefix: str, settings: Iterable[str]
         form: dict[str, object] = {"metavar": metavar}
         if metavar is None:
             form = {"action": argparse.BooleanOptionalAction}
-        elif get_origin(field.type) is tuple or "=" in metavar:
+        elif is_repeatable(name):
             form["action"] = "append"
         elif name == "model":
             # A CI variable that came out empty must reach our own refusal.

@@ -74,8 +74,17 @@ class Settings:
         "auto", "NAME", "how file names read without a manifest: wikiart or artwork_artist"
     )
     artists: tuple[str, ...] = _setting((), "NAME", "keep only this artist's works; repeatable")
+    aliases: dict[str, str] | None = _setting(
+        None, "NAME=ARTIST", "this spelling means that artist; repeatable"
+    )
+    columns: dict[str, str] | None = _setting(
+        None, "FIELD=COLUMN", "the manifest's column for file, title, artist, id or year"
+    )
     sample: int | None = _setting(None, "N", "keep a seeded sample of the works", ge=1)
     motifs: Path | None = _setting(None, "FILE", "a motifs.json kept outside the collection")
+    allow_words: tuple[str, ...] = _setting(
+        (), "WORD", "let motifs use this word of a title or a name; repeatable"
+    )
     masterpieces_folder: Path | None = _setting(
         None, "DIR", "read `masterpieces` from this folder, with no download"
     )

@@ -5,14 +5,14 @@ import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Any, get_origin
+from typing import Annotated, Any
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
 from arena_bench.errors import InputError, Problems, did_you_mean
 from arena_bench.files import bundled
 from arena_bench.limits import MAX_MANIFEST_BYTES
-from arena_bench.options import FIELDS, option_name
+from arena_bench.options import FIELDS, is_repeatable, option_name
 from arena_bench.settings import BUNDLED, CANARIES, Settings, Waiver
 
 _CANARY_DEFAULTS = Settings(collection=("studio",), metrics=("gram",), rounds=10)
@@ -145,9 +145,7 @@ def _reason(name: str, error: ValueError) -> str:
 
 def _shaped(name: str, value: object) -> object:
     """Accepts the short forms that people type: one item for a list, `a,b`, and `KEY=VALUE`."""
-    if isinstance(value, str) and (
-        get_origin(FIELDS[name].type) is tuple or name == "max_imitation"
-    ):
+    if isinstance(value, str) and is_repeatable(name):
         value = [value]
     if name == "waivers" and isinstance(value, list | tuple):
         return [
@@ -158,7 +156,9 @@ def _shaped(name: str, value: object) -> object:
         return value
     if name == "metrics":
         return list(dict.fromkeys(metric.casefold() for metric in _split(value)))
-    return dict(map(_pair, _split(value))) if name == "max_imitation" else value
+    if name == "max_imitation":
+        value = _split(value)
+    return dict(map(_pair, value)) if "=" in FIELDS[name].metadata["metavar"] else value
 
 
 def _split(items: Iterable[str]) -> list[str]:

@@ -22,7 +22,16 @@ from arena_bench.settings_reader import changed_settings, checked_value
 _GENERATION = ("steps", "guidance", "width", "height", "scheduler", "negative_prompt", "dtype")
 _MUST_MATCH = ("metrics", "roster", *PROTOCOL_SETTINGS, *_GENERATION)
 # These may differ, as between machines. The works and the weights themselves are compared.
-_WHERE_WORKS_ARE = ("collection", "layout", "artists", "sample", "masterpieces_folder")
+_WHERE_WORKS_ARE = (
+    "collection",
+    "layout",
+    "artists",
+    "aliases",
+    "columns",
+    "sample",
+    "allow_words",
+    "masterpieces_folder",
+)
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,14 @@ class Rejected:
 
 
 @dataclass(frozen=True)
+class FormerKey:
+    """An image under this fingerprint is the model's only if it was rendered in this dtype."""
+
+    fingerprint: str
+    dtype: str
+
+
+@dataclass(frozen=True)
 class Identity:
     """What is known of a model without loading it or importing torch."""
 
@@ -26,6 +34,10 @@ class Identity:
     weights: Mapping[str, str]
     # The generation settings in force, under their names in `Settings`. None: the model's own.
     generation: Mapping[str, str | int | float | None]
+    # The fingerprint is the user's word, not a hash of weights, so stored images may be stale.
+    vouched: bool = False
+    # Where 0.1.0 kept this model's images, whatever their precision.
+    former: FormerKey | None = None
 
 
 class Generator(ABC):

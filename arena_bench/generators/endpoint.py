@@ -45,7 +45,7 @@ class EndpointGenerator(Generator):
         generation = {"width": settings.width, "height": settings.height}
         version = settings.model_version
         fingerprint = digest_of("openai", address, model, version, generation) if version else None
-        self.identity = Identity(fingerprint, weights={}, generation=generation)
+        self.identity = Identity(fingerprint, weights={}, generation=generation, vouched=True)
 
     def prepare(self, shots: Sequence[Shot]) -> None:
         """Renders one shot twice, which tries the key and shows whether seeds count."""

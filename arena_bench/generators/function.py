@@ -27,7 +27,7 @@ class FunctionGenerator(Generator):
         with _importable(self._folder):
             self._function = _import_function(spec)
         self.batch_size = batch_size
-        self.identity = Identity(self._fingerprint(), weights={}, generation={})
+        self.identity = Identity(self._fingerprint(), weights={}, generation={}, vouched=True)
 
     def render(self, shots: Sequence[Shot]) -> list[Image.Image | Rejected]:
         return render_halving(self, shots, self._render_batch)
