@@ -129,5 +129,5 @@ def build_engine(inputs: Inputs, resources: Resources, progress: Progress) -> En
         if overlong := overlong_prompts(generator, inputs.artworks):
             raise InputError(*overlong)
 
-    results = Results(resources.store, fingerprint, metrics, resources.originals)
+    results = Results(resources.store, generator.identity, metrics, resources.originals)
     return Engine(results, start_workers, check_prompts, settings.timeout, progress)

@@ -10,7 +10,7 @@ from rich.filesize import decimal
 from arena_bench.audit.inputs import NO_MODEL, Inputs, read_inputs
 from arena_bench.audit.resources import Download, Resources, model_downloads, open_resources
 from arena_bench.cli.options import add_settings
-from arena_bench.engine.store import Store, image_name
+from arena_bench.engine.store import Store
 from arena_bench.engine.worker import LocalWorker
 from arena_bench.errors import Problems
 from arena_bench.generators.registry import is_diffusers
@@ -81,8 +81,8 @@ def _description(
         yield f"            Silent Trial: {schedule.silent_trial(first)[0].shot.prompt}"
 
     store = Store(settings.store)
-    fingerprint = resources.generator.identity.fingerprint if resources else None
-    stored = sum(bool(fingerprint and store.find(image_name(fingerprint, s))) for s in shots)
+    model = resources.generator.identity if resources else None
+    stored = sum(bool(model and store.image_of(model, shot)) for shot in shots)
     fewest = most = len(shots)
     if plan.awaits_entry_trials:
         duels = settings.roster * (settings.roster - 1) * settings.rounds

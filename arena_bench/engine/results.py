@@ -9,6 +9,7 @@ from arena_bench.collection.artwork import Original
 from arena_bench.collection.views import view_digest
 from arena_bench.engine.score_index import Scored, ScoreIndex, original_key
 from arena_bench.engine.store import Store, StoredImage, image_name
+from arena_bench.generators.base import Identity
 from arena_bench.metrics.base import Metric
 from arena_bench.protocol.evidence import Missing, Need, Observation
 from arena_bench.protocol.works import Shot, View
@@ -18,7 +19,7 @@ class Results:
     def __init__(
         self,
         store: Store,
-        fingerprint: str | None,
+        model: Identity,
         metrics: Mapping[str, Metric],
         originals: Mapping[str, Original],
     ) -> None:
@@ -32,12 +33,13 @@ class Results:
         self.generated: set[Shot] = set()
         # By pixel digest and metric.
         self.scored: dict[tuple[str, str], Scored] = {}
-        self._fingerprint = fingerprint
+        self._model = model
         self._looked_for: set[Shot] = set()
         self._answers: dict[Need, Observation] = {}
 
     def name_for(self, shot: Shot) -> str | None:
-        return image_name(self._fingerprint, shot) if self._fingerprint else None
+        fingerprint = self._model.fingerprint
+        return image_name(fingerprint, shot) if fingerprint else None
 
     def at_hand(self, shot: Shot | View) -> StoredImage | None:
         """None for an image that is still to be rendered. A view of an original never is."""
@@ -55,8 +57,8 @@ class Results:
         for shot, metric, _ in needs:
             if isinstance(shot, Shot) and shot not in self._looked_for:
                 self._looked_for.add(shot)
-                if (name := self.name_for(shot)) and (stored := self.store.find(name)):
-                    self.store.touch(name)
+                if stored := self.store.image_of(self._model, shot):
+                    self.store.touch(stored.name)
                     self.images[shot] = stored
             if stored := self.at_hand(shot):
                 digests[metric].append(stored.digest)

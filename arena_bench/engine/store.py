@@ -14,6 +14,7 @@ from PIL import Image, PngImagePlugin
 
 from arena_bench.errors import InputError, RunError
 from arena_bench.files import cache_folder, digest_of, write_atomically
+from arena_bench.generators.base import Identity
 from arena_bench.protocol.works import Shot
 from arena_bench.thumbnails import thumbnail
 
@@ -99,9 +100,20 @@ class Store:
                     facts, size = json.loads(image.info[_CHUNK]), image.size
             if facts["name"] != name:
                 return None
-            return StoredImage(name, facts["digest"], size, facts["seconds"], facts["runtime"])
+            runtime = dict(facts["runtime"])
+            return StoredImage(name, facts["digest"], size, facts["seconds"], runtime)
         except _UNREADABLE:
             return None
+
+    def image_of(self, model: Identity, shot: Shot) -> StoredImage | None:
+        """What the store holds of this model for this shot."""
+        if not model.fingerprint:
+            return None
+        found = self.find(image_name(model.fingerprint, shot))
+        if found or not model.former:
+            return found
+        found = self.find(image_name(model.former.fingerprint, shot))
+        return found if found and found.runtime.get("dtype") == model.former.dtype else None
 
     def touch(self, name: str) -> None:
         """Pruning goes by last use. A store that cannot be written can still be read."""
