@@ -29,6 +29,10 @@ class DownloadsBlockedError(InputError):
 
 
 class _PoliteRetry(urllib3.Retry):
+    def is_retry(self, method: str, status_code: int, has_retry_after: bool = False) -> bool:
+        retry = super().is_retry(method, status_code, has_retry_after)
+        return retry and not _wants_contact(status_code)
+
     def get_backoff_time(self) -> float:
         """urllib3's own first retry comes at once."""
         return _FIRST_BACKOFF_SECONDS * 2.0 ** (len(self.history) - 1)
@@ -83,10 +87,17 @@ def _get(url: str) -> bytes:
             stream=True,
         )
         with response:
+            if _wants_contact(response.status_code):
+                raise DownloadsBlockedError(
+                    f"Pictures could not be downloaded: the server answered {response.status_code}"
+                    ", as Wikimedia does to a client that gives no contact. Waiting does not help. "
+                    "Set the environment variable ARENA_CONTACT to your email address or your "
+                    "project's URL, or set `masterpieces_folder` to a folder that holds the "
+                    "pictures."
+                )
             if response.status_code == requests.codes.forbidden:
                 raise _blocked(
-                    "the server or a proxy refuses this client (403), and may want a URL or "
-                    "email address of yours in ARENA_CONTACT"
+                    "the server or a proxy refuses this client (403), although ARENA_CONTACT is set"
                 )
             if not response.ok:
                 raise requests.HTTPError(f"the server answered {response.status_code}")
@@ -100,7 +111,14 @@ def _get(url: str) -> bytes:
             return bytes(content)
 
 
+def _contact() -> str:
+    return quote(os.environ.get("ARENA_CONTACT", "").strip(), safe=" :/@+;,?=&%#~")
+
+
+def _wants_contact(status: int) -> bool:
+    return status in (403, 429) and not _contact()
+
+
 def _user_agent() -> str:
-    contact = quote(os.environ.get("ARENA_CONTACT", "").strip(), safe=" :/@+;,?=&%#~")
-    comment = f" ({contact})" if contact else ""
+    comment = f" ({_contact()})" if _contact() else ""
     return f"arena-bench/{version('arena-bench')}{comment} requests/{version('requests')}"

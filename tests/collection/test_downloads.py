@@ -52,6 +52,7 @@ def commons(monkeypatch, picture, load):
         server.on_request = lambda: None
         monkeypatch.setenv("ARENA_COMMONS_URL", f"http://127.0.0.1:{server.server_port}/FilePath/")
         monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.setenv("ARENA_CONTACT", "someone@example.test")
         server.works = load("masterpieces")
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
@@ -122,6 +123,33 @@ def test_a_server_that_keeps_refusing_is_left_alone(status, retry_after, cause, 
     assert cause in problem
     assert len(commons.asked) <= 2
     assert 3600 not in waits
+
+
+@pytest.mark.parametrize("contact", ["", " "])
+@pytest.mark.parametrize(
+    ("status", "headers"),
+    [(429, {}), (429, {"Retry-After": 1}), (429, {"Retry-After": 3600}), (403, {})],
+)
+def test_a_client_with_no_contact_is_told_so_at_the_first_refusal(
+    status, headers, contact, commons, waits, monkeypatch
+):
+    monkeypatch.setenv("ARENA_CONTACT", contact)
+    for work in commons.works:
+        commons.faults[work.path.name] = [(status, headers, b"")] * 9
+    (problem,) = problems_of(commons.works)
+    assert "Set the environment variable ARENA_CONTACT" in problem
+    assert "Run again" not in problem
+    assert not waits
+    # Only the two downloads that began together.
+    assert 1 <= sum(9 - len(left) for left in commons.faults.values()) <= 2
+
+
+def test_a_busy_server_is_waited_for_without_a_contact_too(commons, waits, monkeypatch):
+    monkeypatch.delenv("ARENA_CONTACT")
+    work = commons.works[0]
+    commons.faults[work.path.name] = [(503, {}, b"")]
+    assert list(open_originals([work])) == [work.id]
+    assert waits == [5]
 
 
 def test_broken_downloads_are_named_and_never_kept(commons, monkeypatch):
