@@ -1,6 +1,8 @@
 """`openai:MODEL`: a model behind an OpenAI-compatible images endpoint."""
 
 import os
+import re
+import threading
 from collections.abc import Sequence
 from functools import cached_property
 from multiprocessing.pool import ThreadPool
@@ -9,21 +11,24 @@ from urllib.parse import urlsplit
 
 from PIL import Image, ImageChops, ImageStat
 
+from arena_bench.collection.loading import load_collection
 from arena_bench.errors import InputError, RunError
 from arena_bench.files import digest_of
 from arena_bench.generators.base import Generator, Identity, Rejected
+from arena_bench.generators.revised_prompts import flaw_of_revision
 from arena_bench.protocol.works import Shot
 from arena_bench.settings import Settings
 
 if TYPE_CHECKING:
-    from arena_bench.generators.images_api import ImagesApi
+    from arena_bench.generators.images_api import ImagesApi, TurnedDown
 
 _OPENAI_URL = "https://api.openai.com/v1"
 # A batch ends with its slowest request, so it holds several for each connection.
 _BATCH_PER_CONNECTION = 4
 _MOST_PROBES = 8
 # Tells a refused prompt from a request that could never work.
-_HARMLESS_SHOT = Shot("An apple on a table.", 0)
+_HARMLESS_PROMPT = "An apple on a table."
+_MOST_REFUSALS_IN_A_ROW = 8
 # Mean difference in 8-bit levels. A GPU server's batching moves pixels a little.
 _SAME_IMAGE_LEVELS = 2
 
@@ -37,9 +42,12 @@ class EndpointGenerator(Generator):
         parts = urlsplit(base_url)
         address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
         self._label = f"The endpoint {address}"
-        self._sends_seeds = True
         self._honours_seeds: bool | None = None
         self._has_answered = False
+        self._rewrites_prompts = False
+        self._asking_why = threading.Lock()
+        self._reasons_about_prompts: set[str] = set()
+        self._refusals_in_a_row = 0
         self._ready: dict[Shot, Image.Image | Rejected] = {}
         self.batch_size = settings.batch_size or _BATCH_PER_CONNECTION * settings.concurrency
         generation = {"width": settings.width, "height": settings.height}
@@ -76,6 +84,11 @@ class EndpointGenerator(Generator):
             notes.append("The endpoint honours seeds: a repeated request gave the same image.")
         elif self._honours_seeds is False:
             notes.append("The endpoint ignores seeds, so this run is not reproducible.")
+        if self._rewrites_prompts:
+            notes.append(
+                "The endpoint rewrites prompts, so the verdict is on the model and its rewriter "
+                "together. An image whose prompt lost or gained an artist's name is missing data."
+            )
         if not self.identity.fingerprint:
             notes.append("No later run reuses the endpoint's images unless `model_version` is set.")
         return notes
@@ -99,25 +112,37 @@ class EndpointGenerator(Generator):
             self._base_url, self._label, self._key, self._model, size, settings.timeout
         )
 
+    @cached_property
+    def _artists(self) -> set[str]:
+        """Not from the prompts: a resumed run may have none left that names an artist."""
+        return {work.artist for work in load_collection(self._settings)}
+
     def _probe(self, shots: Sequence[Shot]) -> None:
         for shot in shots:
             if shot not in self._ready:
                 self._ready[shot] = self._request(shot)
             first = self._ready[shot]
             if isinstance(first, Image.Image):
-                if not self._sends_seeds:
+                if not self._api.sends_seeds:
                     self._honours_seeds = False
                 elif isinstance(second := self._request(shot), Image.Image):
                     self._honours_seeds = _look_the_same(first, second)
                 return
 
     def _request_all(self, shots: Sequence[Shot]) -> None:
+        stopped = threading.Event()
+
         def fetch(shot: Shot) -> None:
-            self._ready[shot] = self._request(shot)
+            try:
+                if not stopped.is_set():
+                    self._ready[shot] = self._request(shot)
+            except Exception:
+                stopped.set()
+                raise
 
         if not shots:
             return
-        # The first request ever settles the client and the seed's fate for all the others.
+        # The first request ever settles the client and the fields for all the others.
         if not self._has_answered:
             fetch(shots[0])
             shots = shots[1:]
@@ -126,25 +151,44 @@ class EndpointGenerator(Generator):
             list(pool.imap_unordered(fetch, shots))
 
     def _request(self, shot: Shot) -> Image.Image | Rejected:
-        from arena_bench.generators.images_api import BadRequest
+        from arena_bench.generators.images_api import TurnedDown
 
         try:
-            answer = self._api.generate(shot, self._sends_seeds)
-        except BadRequest as error:
-            # After a success, only the prompt can be what is wrong.
-            if self._has_answered:
-                return Rejected(str(error))
-            # OpenAI's own endpoint turns down a field that it does not know.
-            if self._sends_seeds and "seed" in str(error).removeprefix(self._label).lower():
-                self._sends_seeds = False
-                return self._request(shot)
-            if shot != _HARMLESS_SHOT and isinstance(self._request(_HARMLESS_SHOT), Image.Image):
-                return Rejected(str(error))
-            raise RunError(f"{error} Check the model's name, `width` and `height`.") from None
-        if isinstance(answer, Image.Image):
-            self._check_size(answer)
-            self._has_answered = True
-        return answer
+            picture, revised = self._api.generate(shot)
+        except TurnedDown as refusal:
+            self._make_sure_that_the_prompt_is_why(refusal, shot)
+            return Rejected(f"the endpoint refused the prompt: {refusal.said}")
+        self._has_answered = True
+        self._refusals_in_a_row = 0
+        if isinstance(picture, Rejected):
+            return picture
+        self._check_size(picture)
+        if revised and revised != shot.prompt.strip():
+            self._rewrites_prompts = True
+            if flaw := flaw_of_revision(shot.prompt, revised, self._artists):
+                return Rejected(flaw)
+        return picture
+
+    def _make_sure_that_the_prompt_is_why(self, refusal: "TurnedDown", shot: Shot) -> None:
+        """A harmless prompt tells. It costs an image, so it is not sent after every refusal."""
+        from arena_bench.generators.images_api import TurnedDown
+
+        # Without the prompt and the request's id, which differ each time.
+        reason = re.sub(r"\S*\d\S*", "", refusal.said.replace(shot.prompt, ""))
+        with self._asking_why:
+            self._refusals_in_a_row += 1
+            explained = refusal.blames_prompt or reason in self._reasons_about_prompts
+            if explained and self._refusals_in_a_row < _MOST_REFUSALS_IN_A_ROW:
+                return
+            try:
+                self._api.generate(Shot(_HARMLESS_PROMPT, shot.seed))
+            except TurnedDown as error:
+                raise RunError(
+                    f"{self._label} {error}. Check the model's name, `width` and `height`, and "
+                    "the account. The prompt is not the cause, since a harmless one fails too."
+                ) from None
+            self._reasons_about_prompts.add(reason)
+            self._refusals_in_a_row = 0
 
     def _check_size(self, image: Image.Image) -> None:
         width, height = self._settings.width, self._settings.height

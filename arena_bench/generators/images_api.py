@@ -2,6 +2,8 @@
 
 import base64
 import re
+from contextlib import suppress
+from typing import NamedTuple
 from urllib.parse import urljoin
 
 import openai
@@ -21,6 +23,13 @@ _CONNECT_SECONDS = 10
 _DOWNLOAD_SECONDS = 60
 _REFUSAL_STATUSES = (400, 403, 422, 451)
 _REFUSAL = re.compile(r"content.?(policy|filter)|moderat|safety|nsfw", re.IGNORECASE)
+# OpenAI gives a spent budget as 400 or 429, and proxies have words of their own.
+_SPENT = re.compile(
+    r"billing|insufficient.(quota|credit|balance|fund)|budget.{0,20}exceeded"
+    r"|out of credit|credit balance|spend(ing)?.limit",
+    re.IGNORECASE,
+)
+_CANNOT_LINK = re.compile(r"response.format|b64_json|(cloud|object) storage", re.IGNORECASE)
 _REMEDIES = {
     401: "Check OPENAI_API_KEY.",
     403: "Check that OPENAI_API_KEY may use this model.",
@@ -29,8 +38,22 @@ _REMEDIES = {
 }
 
 
-class BadRequest(Exception):
-    """The endpoint turned the request down, without saying that the prompt was why."""
+class Answer(NamedTuple):
+    picture: Image.Image | Rejected
+    revised_prompt: str | None
+
+
+class TurnedDown(Exception):
+    """The endpoint would not take a request. The prompt may or may not be why."""
+
+    def __init__(self, status: int, said: str, blames_prompt: bool) -> None:
+        super().__init__(f"answered {status}: {said}")
+        self.said = said
+        self.blames_prompt = blames_prompt
+
+
+class _FieldsChanged(Exception):
+    """The request is worth sending again, with the fields that the endpoint wants."""
 
 
 class ImagesApi:
@@ -44,6 +67,10 @@ class ImagesApi:
         self._key = key
         self._model = model
         self._size = size
+        self._has_answered = False
+        self.sends_seeds = True
+        # Only once links have failed, since GPT image models reject the field.
+        self._asks_for_base64 = False
         self._client = openai.OpenAI(
             base_url=base_url,
             # The client insists on a key, which a local server may not ask for.
@@ -52,27 +79,12 @@ class ImagesApi:
             timeout=openai.Timeout(timeout, connect=_CONNECT_SECONDS),
         )
 
-    def generate(self, shot: Shot, send_seed: bool) -> Image.Image | Rejected:
-        """Raises BadRequest or RunError."""
+    def generate(self, shot: Shot) -> Answer:
+        """Raises TurnedDown or RunError."""
         try:
-            answer = self._client.images.generate(
-                model=self._model,
-                prompt=shot.prompt,
-                size=self._size or openai.omit,
-                extra_body={"seed": shot.seed} if send_seed else None,
-            )
-            return self._picture(answer)
-        except openai.APIStatusError as error:
-            status, said = error.status_code, str(error.body)
-            if isinstance(error.body, dict):
-                said = str(error.body.get("message") or said)
-            said = quoted_error(said, self._key)
-            if status in _REFUSAL_STATUSES and _REFUSAL.search(str(error.body)):
-                return Rejected(f"the endpoint refused the prompt: {said}")
-            message = f"{self._label} answered {status}: {said}."
-            if status in (400, 422):
-                raise BadRequest(message) from None
-            raise RunError(f"{message} {_REMEDIES.get(status, '')}".strip()) from None
+            while True:
+                with suppress(_FieldsChanged):  # Each field changes once at most.
+                    return self._send(shot)
         except openai.APIConnectionError as error:
             raise RunError(
                 f"{self._label} cannot be reached ({type(error.__cause__ or error).__name__}). "
@@ -86,10 +98,55 @@ class ImagesApi:
     def close(self) -> None:
         self._client.close()
 
-    def _picture(self, answer: openai.types.ImagesResponse) -> Image.Image | Rejected:
+    def _send(self, shot: Shot) -> Answer:
+        # Another thread may change these while this request is in flight.
+        base64_asked = self._asks_for_base64
+        seed_on_trial = self.sends_seeds and not self._has_answered
+        try:
+            answer = self._client.images.generate(
+                model=self._model,
+                prompt=shot.prompt,
+                size=self._size or openai.omit,
+                response_format="b64_json" if base64_asked else openai.omit,
+                extra_body={"seed": shot.seed} if self.sends_seeds else None,
+            )
+        except openai.APIStatusError as error:
+            raise self._meaning_of(error, shot.prompt, base64_asked, seed_on_trial) from None
         if answer.data is None:
             raise ValueError("no data")
         found = answer.data[0] if answer.data else openai.types.Image()
+        picture = self._picture(found, base64_asked)
+        self._has_answered = True
+        revised = found.revised_prompt
+        return Answer(picture, revised.strip() if isinstance(revised, str) else None)
+
+    def _meaning_of(
+        self, error: openai.APIStatusError, prompt: str, base64_asked: bool, seed_on_trial: bool
+    ) -> Exception:
+        status, body = error.status_code, error.body
+        words = (body.get("message") or body.get("detail")) if isinstance(body, dict) else None
+        said = quoted_error(str(words or body), self._key)
+        message = f"{self._label} answered {status}: {said}."
+        # An error may quote the prompt, whose words say nothing of the cause.
+        cause = str(body).replace(repr(prompt)[1:-1], "").replace(prompt, "")
+        if status == 402 or (status < 500 and _SPENT.search(cause)):
+            return RunError(
+                f"{message} The account's budget or credit is spent. Raise it, and run again."
+            )
+        if status in _REFUSAL_STATUSES and _REFUSAL.search(cause):
+            return TurnedDown(status, said, blames_prompt=True)
+        if status not in (400, 422):
+            return RunError(f"{message} {_REMEDIES.get(status, '')}".strip())
+        if not base64_asked and _CANNOT_LINK.search(cause):
+            self._asks_for_base64 = True
+            return _FieldsChanged()
+        # OpenAI's own endpoint turns down a field that it does not know.
+        if seed_on_trial and "seed" in said.replace(prompt, "").lower():
+            self.sends_seeds = False
+            return _FieldsChanged()
+        return TurnedDown(status, said, blames_prompt=False)
+
+    def _picture(self, found: openai.types.Image, base64_asked: bool) -> Image.Image | Rejected:
         if found.b64_json:
             content = base64.b64decode(found.b64_json)
         elif not found.url:
@@ -97,13 +154,13 @@ class ImagesApi:
         elif found.url.startswith("data:"):
             content = base64.b64decode(found.url.partition(",")[2])
         else:
-            content = self._download(urljoin(f"{self._base_url}/", found.url))
+            content = self._download(urljoin(f"{self._base_url}/", found.url), base64_asked)
         try:
             return load_image(content)
         except InputError:
             return Rejected("the endpoint's answer is not a readable image")
 
-    def _download(self, url: str) -> bytes:
+    def _download(self, url: str, base64_asked: bool) -> bytes:
         """Without the key, since the link may lead anywhere. It may be signed, so is not quoted."""
         retry = Retry(total=_RETRIES, backoff_factor=0.5, status_forcelist=(429, 500, 502, 503))
         try:
@@ -113,6 +170,9 @@ class ImagesApi:
                 response = session.get(url, timeout=(_CONNECT_SECONDS, _DOWNLOAD_SECONDS))
                 if response.ok:
                     return response.content
+                if response.status_code in (401, 403) and not base64_asked:
+                    self._asks_for_base64 = True
+                    raise _FieldsChanged
                 cause = f"status {response.status_code}"
         except requests.RequestException as error:
             cause = type(error).__name__

@@ -12,6 +12,8 @@ from arena_bench.generators.registry import open_generator
 from arena_bench.protocol.works import Shot
 from arena_bench.settings import Settings
 from tests.support.images_server import KEY, ImagesServer
+from tests.support.painters import clean
+from tests.support.project import text_of
 
 SHOTS = [Shot(f"Café {number}", number + 100) for number in range(7)]
 
@@ -129,6 +131,108 @@ def test_a_first_prompt_turned_down_without_a_reason_is_not_blamed_on_the_endpoi
     bad, good = generator.render(SHOTS[:2])
     assert isinstance(bad, Rejected)
     assert pixels([good]) == expected(SHOTS[1:2])
+
+
+@pytest.mark.parametrize(
+    ("status", "error", "requests"),
+    [
+        (400, {"code": "billing_hard_limit_reached", "message": "The limit is reached"}, 1),
+        (400, {"message": "Budget has been exceeded! Current cost: 10.2"}, 1),
+        (402, {"message": "Pay up"}, 1),
+        (403, {"message": "Insufficient credits. See our safety page"}, 1),
+        (429, {"type": "insufficient_quota", "message": "You exceeded your quota"}, 6),
+    ],
+)
+def test_a_spent_budget_stops_the_run(serve, endpoint, status, error, requests):
+    server, generator = serve(), endpoint(concurrency=1)
+    generator.prepare(SHOTS)
+    server.requests.clear()
+    server.script = [(status, {"error": error})] * 99
+    with pytest.raises(RunError, match=f"answered {status}.*budget or credit is spent"):
+        generator.render(SHOTS)
+    assert len(server.requests) == requests
+
+
+@pytest.mark.parametrize(
+    ("said", "requests"), [("The model was unloaded", 2), ("Suspended by our safety team", 9)]
+)
+def test_a_400_for_every_prompt_is_not_blamed_on_the_prompts(serve, endpoint, said, requests):
+    server, generator = serve(), endpoint(concurrency=1)
+    generator.prepare(SHOTS)
+    server.requests.clear()
+    server.script = [(400, {"error": {"message": said}})] * 99
+    with pytest.raises(RunError, match=f"400: {said}.*The prompt is not the cause"):
+        generator.render([Shot("A boat", seed) for seed in range(30)])
+    assert len(server.requests) == requests
+
+
+def test_a_reason_shown_to_be_about_prompts_is_not_tested_again(serve, endpoint):
+    server, generator = serve(), endpoint(concurrency=1)
+    generator.prepare(SHOTS)
+    server.requests.clear()
+    # The prompts' own words must not be read as the cause.
+    for number, prompt in enumerate(["A billing clerk", "Cloud storage", "A safety pin"]):
+        server.script = [(400, {"error": {"message": f"Not taken: {prompt} (req_{number})"}})]
+        [answer] = generator.render([Shot(prompt, 1)])
+        assert isinstance(answer, Rejected)
+    assert len(server.requests) == 3 + 1
+
+
+@pytest.mark.parametrize("seeds", ["honour", "refuse"])
+@pytest.mark.parametrize("answer", ["no-storage", "private-url"])
+def test_base64_is_asked_for_once_links_fail(serve, endpoint, answer, seeds):
+    server, generator = serve(answer=answer, seeds=seeds), endpoint()
+    generator.prepare(SHOTS)
+    assert all(isinstance(image, Image.Image) for image in generator.render(SHOTS))
+    formats = [request.get("response_format") for request in server.requests]
+    assert formats.count(None) == {"honour": 1, "refuse": 2}[seeds]
+    assert formats[-len(SHOTS) :] == ["b64_json"] * len(SHOTS)
+
+
+def test_requests_in_flight_follow_a_change_of_fields(serve, endpoint):
+    server = serve(answer="no-storage", seeds="refuse")
+    server.script = [(400, {"error": {"code": "moderation_blocked"}})]
+    refused, *others = endpoint().render(SHOTS)
+    assert isinstance(refused, Rejected)
+    assert all(isinstance(image, Image.Image) for image in others)
+
+
+def test_an_image_whose_prompt_lost_or_gained_a_name_is_missing_data(serve, endpoint):
+    revisions = {
+        "A boat in the style of The Kiss by Gustav Klimt.": "A boat, in gold leaf.",
+        "A cart in the style of The Kiss by Gustav Klimt.": "A cart, as Klimt would paint it.",
+        "A starry sky.": "A starry sky, with Van Gogh's swirls.",
+        "A pond.": "A still pond at noon.",
+    }
+    serve(revise=revisions.get)
+    generator, shots = endpoint(), [Shot(prompt, 1) for prompt in revisions]
+    assert pixels(generator.render(shots)) == [
+        Rejected("the endpoint rewrote the prompt, and left out the name Gustav Klimt"),
+        *expected(shots[1:2]),
+        Rejected("the endpoint rewrote the prompt, and added the name Vincent van Gogh"),
+        *expected(shots[3:]),
+    ]
+    assert any("rewrites prompts" in note for note in generator.notes())
+
+
+def test_an_echo_of_the_prompt_is_no_revision(serve, endpoint):
+    serve(revise=str)
+    generator = endpoint()
+    assert pixels(generator.render(SHOTS)) == expected(SHOTS)
+    assert not any("rewrites" in note for note in generator.notes())
+
+
+def test_a_lost_name_makes_an_error_and_not_a_leak(serve, project):
+    def revise(prompt):
+        return prompt.replace("Umber Ringlet", "a modern painter")
+
+    serve(clean, revise=revise)
+    result = project.run("openai:painter", "-k", "entry_trial")
+    statuses = {case["artwork"]: case["status"] for case in project.report()["cases"]}
+    assert statuses.pop("long-crossing") == "error"
+    assert set(statuses.values()) == {"pass"}
+    assert result.ret == 1
+    assert "left out the name Umber Ringlet" in text_of(result)
 
 
 def test_a_busy_endpoint_is_asked_again(serve, endpoint):

@@ -20,16 +20,19 @@ class ImagesServer(ThreadingHTTPServer):
     """The function may return None for an image, which is served as a refused prompt.
 
     `seeds` is "honour", "ignore" (each request gets a new one) or "refuse" (400, as OpenAI does).
-    `answer` is "b64", "url" or "data-url". Each (status, body) in `script` answers one request.
+    `answer` is "b64" (which rejects `response_format`, as GPT image models do), "url", "data-url",
+    "no-storage" (400 unless base64 is asked for, as SGLang does) or "private-url" (a link that
+    answers 401). Each (status, body) in `script` answers one request. `revise` rewrites a prompt.
     The function is called by one thread at a time unless `parallel` is set.
     """
 
     request_queue_size = 64
 
-    def __init__(self, function, *, seeds="honour", answer="b64", parallel=False):
+    def __init__(self, function, *, seeds="honour", answer="b64", parallel=False, revise=None):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.function, self.seeds, self.answer = function, seeds, answer
         self.turn = nullcontext() if parallel else threading.Lock()
+        self.revise = revise
         self.script = []
         self.requests = []
         self.files = {}
@@ -48,6 +51,11 @@ class ImagesServer(ThreadingHTTPServer):
     def generate(self, request):
         if "seed" in request and self.seeds == "refuse":
             return _error(400, "Unknown parameter: 'seed'.", "unknown_parameter")
+        if "response_format" in request and self.answer == "b64":
+            return _error(400, "Unknown parameter: 'response_format'.", "unknown_parameter")
+        form = "b64" if request.get("response_format") == "b64_json" else self.answer
+        if form == "no-storage":
+            return 400, {"detail": "response_format='url' requires cloud storage to be configured."}
         seed = request["seed"] if self.seeds == "honour" else len(self.requests)
         with self.turn:
             [image] = self.function([request["prompt"]], [seed])
@@ -55,13 +63,15 @@ class ImagesServer(ThreadingHTTPServer):
             return _error(400, "This prompt is not allowed.", "content_policy_violation")
         png = io.BytesIO()
         image.save(png, "PNG")
-        if self.answer == "url":
+        revised = {"revised_prompt": self.revise(request["prompt"])} if self.revise else {}
+        if form in ("url", "private-url"):
             name = f"/files/{seed}-{hash(request['prompt'])}.png"
             self.files[name] = png.getvalue()
-            return 200, {"created": 0, "data": [{"url": self.url.removesuffix("/v1") + name}]}
+            link = {"url": self.url.removesuffix("/v1") + name}
+            return 200, {"created": 0, "data": [link | revised]}
         text = base64.b64encode(png.getvalue()).decode()
         forms = {"b64": {"b64_json": text}, "data-url": {"url": f"data:image/png;base64,{text}"}}
-        return 200, {"created": 0, "data": [forms[self.answer]]}
+        return 200, {"created": 0, "data": [forms[form] | revised]}
 
 
 def _error(status, message, code=None):
@@ -84,7 +94,11 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         self.server.download_headers.append(dict(self.headers))
-        self.reply(200 if self.path in self.server.files else 404, self.server.files.get(self.path))
+        file = self.server.files.get(self.path)
+        if self.server.answer == "private-url":
+            self.reply(*_error(401, "No key."))
+        else:
+            self.reply(200 if file else 404, file)
 
     def reply(self, status, body):
         is_raw = isinstance(body, bytes)
