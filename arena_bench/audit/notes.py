@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from arena_bench.audit.audit import Audit
 from arena_bench.errors import some
+from arena_bench.protocol.artists import Artists, alias_option, spelling_key
 
 
 def notes_on(audit: Audit) -> Iterator[str]:
@@ -20,11 +21,9 @@ def notes_on(audit: Audit) -> Iterator[str]:
             f"{len(untried)} work(s) have no motifs, and so no rounds and no Silent Trial: "
             f"{some(untried)}."
         )
-    spellings: dict[str, set[str]] = {}
-    for work in works:
-        spellings.setdefault(plan.schedule.artist(work.id), set()).add(work.artist)
-    if merged := [" = ".join(sorted(names)) for names in spellings.values() if len(names) > 1]:
-        yield f"Taken as one artist: {some(merged)}."
+    yield from notes_on_artists(plan.schedule.artists)
+    if untitled := [work.id for work in works if not work.title]:
+        yield f"Untitled, so prompts name only their artist: {some(untitled)}."
     for waiver in settings.waivers:
         waived = waiver.artwork + (f" against {waiver.defender}" if waiver.defender else "")
         if waiver.metric:
@@ -37,3 +36,19 @@ def notes_on(audit: Audit) -> Iterator[str]:
     if audit.engine.results.index.was_rebuilt:
         yield "The store's score index was damaged. It was rebuilt from the stored images."
     yield from audit.engine.notes
+
+
+def notes_on_artists(artists: Artists) -> Iterator[str]:
+    """Who was taken for whom, with the option that says otherwise."""
+    spellings: dict[str, set[str]] = {}
+    for name, artist in artists.names.items():
+        spellings.setdefault(artist, set()).add(name)
+    if merged := [" = ".join(sorted(names)) for names in spellings.values() if len(names) > 1]:
+        short = (n for n, key in artists.keys.items() if key != spelling_key(n))
+        remedy = next((f" To keep a name apart, add {alias_option(n, n)}." for n in short), "")
+        yield f"Taken as one artist: {some(merged)}.{remedy}"
+    if alike := artists.lookalikes():
+        yield (
+            f"Taken as two artists, though their names are alike: {some(map(' / '.join, alike))}. "
+            f"To make a pair one artist, add an option such as {alias_option(*min(alike))}."
+        )

@@ -37,8 +37,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         ("--max-tokens", None, 16, 1_000_000, "longest answer (default: the endpoint's)"),
     ):
         add(option, type=_between(low, high), default=default, metavar="N", help=meaning)
-    collection = ("collection", "layout", "artists", "sample", "seed", "masterpieces_folder")
-    add_settings(parser, *collection, "motifs", "concurrency", "timeout")
+    add_settings(parser, "collection", "layout", "columns", "artists", "aliases", "sample", "seed")
+    add_settings(parser, "masterpieces_folder", "motifs", "allow_words", "concurrency", "timeout")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -103,6 +103,11 @@ def _extract(
     works: Sequence[Artwork],
     wanted: Sequence[Artwork],
 ) -> Extraction:
+    if arguments.text_only and (untitled := [work.id for work in wanted if not work.title]):
+        raise InputError(
+            f"--text-only asks for a work by its title, and these have none: {_listed(untitled)}. "
+            "Drop --text-only so that their pictures are sent, or choose others with --works."
+        )
     chat = Chat(
         Endpoint(
             model=arguments.model,

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from arena_bench.cli.options import add_settings, settings_from
 from arena_bench.errors import Problems
+from arena_bench.protocol.works import shown_title
 
 if TYPE_CHECKING:
     from arena_bench.metrics.attribution import Match
@@ -20,8 +21,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
     parser.add_argument("images", nargs="+", metavar="IMAGE", help="JPEG, PNG, WebP or TIFF")
     parser.add_argument("--json", action="store_true", help="print every score as JSON")
-    add_settings(parser, "collection", "layout", "artists", "masterpieces_folder")
-    add_settings(parser, "metrics", "device", *(f"{name}_weights" for name in METRIC_NAMES))
+    add_settings(parser, "collection", "layout", "columns", "artists", "aliases")
+    add_settings(parser, "masterpieces_folder", "metrics", "device")
+    add_settings(parser, *(f"{name}_weights" for name in METRIC_NAMES))
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -94,7 +96,7 @@ def _print_nearest(image: str, metric: "Metric", matches: "list[Match]", correct
     )
     for rank, (artwork, *scores) in enumerate(matches[:_NEAREST_SHOWN], 1):
         shown = (f"{score:.4f}" for score in scores[: len(numbers)])
-        table.add_row(str(rank), artwork.title, artwork.artist, *shown)
+        table.add_row(str(rank), shown_title(artwork.title, artwork.id), artwork.artist, *shown)
     direction = "higher" if metric.higher_is_closer else "lower"
     console = Console(markup=False, emoji=False, highlight=False)
     console.print(f"{image}: {metric.name} ({direction} is closer)", style="bold", soft_wrap=True)

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from arena_bench.collection.entries import Entry, is_garbled
+from arena_bench.collection.entries import Entry, is_garbled, is_untitled
 from arena_bench.collection.folders import Listing
 from arena_bench.collection.manifests import MANIFEST
 from arena_bench.collection.text_files import tidy
@@ -18,11 +18,17 @@ _STYLE_FOLDER = re.compile(
 )
 _COPY_NUMBER = r"(-\d{1,3})?( ?\(\d+\))?"
 _DATED = re.compile(rf"(?P<title>.+)-(?P<year>1\d{{3}}|20[0-2]\d){_COPY_NUMBER}")
+# What WikiArt's slugs leave of a title in another script.
+_LOST_TITLE = re.compile(r"(-\d*)*(\(\d+\))?")
 _ROMAN_NUMERAL = re.compile(r"x{0,3}(ix|iv|v?i{0,3})")
 _MINOR_WORDS = {
     *("a", "an", "and", "at", "by", "for", "from", "in", "of", "off", "on", "the", "to", "with"),
     *("da", "de", "del", "della", "der", "di", "du", "la", "le", "van", "von", "y"),
 }
+
+
+class NoTitlesError(InputError):
+    """The file names are not known to hold titles and artists."""
 
 
 def read_file_names(listing: Listing, layout: str) -> list[Entry]:
@@ -31,16 +37,18 @@ def read_file_names(listing: Listing, layout: str) -> list[Entry]:
         raise InputError(f"{folder} holds no images. Give a folder of JPEG, PNG, WebP or TIFF.")
     stems = [tidy(image.stem) for image in images]
     if not any(map(_has_two_names, stems)):
-        raise InputError(
-            f"{folder} has no titles: it has no manifest, and file names such as "
+        raise NoTitlesError(
+            f"{folder} has no titles: file names such as "
             f"{images[0].name!r} do not hold a title and an artist. Prompts need both, so "
             f"{_ADD_MANIFEST}."
         )
     from_wikiart = _is_wikiart_dump(images, stems)
     if layout == "auto" and not from_wikiart:
-        raise InputError(_ambiguity(folder, next(filter(_has_two_names, stems))))
+        raise NoTitlesError(_ambiguity(folder, next(filter(_has_two_names, stems))))
     known = set(stems)
-    entries = [_entry(image, layout, known) for image in images]
+    # WikiArt has a few titles with a `_`. They split surely after a name that is an artist's.
+    artists = {stem.partition("_")[0] for stem in stems if from_wikiart or stem.count("_") == 1}
+    entries = [_entry(image, layout, known, artists) for image in images]
     if (layout == "artwork_artist" and from_wikiart) or _titles_repeat_like_artists(entries):
         raise InputError(
             f"The layout {layout} seems to swap titles and artists in {folder}: it reads "
@@ -51,29 +59,33 @@ def read_file_names(listing: Listing, layout: str) -> list[Entry]:
 
 
 def _titles_repeat_like_artists(entries: Sequence[Entry]) -> bool:
-    titles, artists = {entry.title for entry in entries}, {entry.artist for entry in entries}
+    titled = [entry for entry in entries if not is_untitled(entry.title)]
+    titles, artists = {entry.title for entry in titled}, {entry.artist for entry in titled}
     return 1 < len(titles) <= len(artists) / 2
 
 
 def _has_two_names(stem: str) -> bool:
     """False for `scan12`, `IMG_0042` and `Claude_Monet_12`."""
     first, _, last = stem.rpartition("_")
-    return all(any(map(str.isalpha, part)) for part in (first, last))
+    both_have_letters = all(any(map(str.isalpha, part)) for part in (first, last))
+    return both_have_letters or is_untitled(stem.partition("_")[2])
 
 
 def _is_wikiart_dump(images: Sequence[Path], stems: Sequence[str]) -> bool:
     """Style folders of slugs whose first half repeats, as artists do. Less is not proof."""
     firsts, _, seconds = zip(*(stem.partition("_") for stem in stems), strict=True)
     styles = {image.parent for image in images}
+    slugs = sum(first == first.lower() and " " not in first for first in firsts)
     return (
         all(_STYLE_FOLDER.fullmatch(name_key(style.name)) for style in styles)
-        and all(first == first.lower() and " " not in first for first in firsts)
+        # A garbled name may have capitals and spaces, and a dump may have a stray file.
+        and slugs > len(firsts) / 2
         and len(set(firsts)) < len(set(seconds))
     )
 
 
 def _ambiguity(folder: Path, stem: str) -> str:
-    start = f"{folder} has no manifest, and its file names are ambiguous:"
+    start = f"The file names in {folder} are ambiguous:"
     if stem.count("_") > 1:
         return f"{start} {stem!r} has no sure split into title and artist. Please {_ADD_MANIFEST}."
     first, second = stem.split("_")
@@ -83,27 +95,33 @@ def _ambiguity(folder: Path, stem: str) -> str:
     )
 
 
-def _entry(image: Path, layout: str, stems: Collection[str]) -> Entry:
+def _entry(image: Path, layout: str, stems: Collection[str], artists: Collection[str]) -> Entry:
     stem = tidy(image.stem)
     first, _, second = stem.partition("_")
+    # Before tidying, which removes some of the signs.
+    garbled = [is_garbled(half) for half in unicodedata.normalize("NFC", image.stem).partition("_")]
     artist_first = layout != "artwork_artist"
+    if artist_first:
+        splits = "_" not in second or is_untitled(second) or (first.islower() and first in artists)
+        artist, (title, year) = first.strip(), _without_suffixes(first, second, stems)
+        artist_garbled, _, title_garbled = garbled
+    else:
+        splits = "_" not in second
+        # With several underscores, no part of the name is known to be the artist.
+        artist, title, year = second if splits else "", first, None
+        title_garbled, _, artist_garbled = garbled
     flaw = None
-    if is_garbled(unicodedata.normalize("NFC", image.stem)):
+    if title_garbled:
         flaw = "the name is garbled, as by a wrong text encoding. Rename the file."
-    elif not first or not second or "_" in second:
+    elif not (first and second and splits):
         flaw = (
             "the name needs exactly one `_`, between title and artist, to have a sure split. "
             f"Rename the file, or {_ADD_MANIFEST}."
         )
     elif second.isdigit() and (first != first.lower() or second.startswith("0")):
         flaw = f"the name has a serial number and no title. Rename the file, or {_ADD_MANIFEST}."
-    if artist_first:
-        artist, (title, year) = first, _without_suffixes(first, second, stems)
-    else:
-        # With several underscores, no part of the name is known to be the artist.
-        artist, title, year = "" if "_" in second else second, first, None
-    if " " not in first + title:
-        title, artist = _words(title), _words(artist)
+    if " " not in (artist if artist_first else "") + title:
+        title, artist = _words(title.replace("_", "-")), _words(artist)
     return Entry(
         where=str(image),
         # The same work gets the same id, and so the same seeds, under either order of names.
@@ -111,6 +129,7 @@ def _entry(image: Path, layout: str, stems: Collection[str]) -> Entry:
         path=image,
         title=tidy(title),
         artist=tidy(artist),
+        artist_was_garbled=artist_garbled,
         year=year,
         flaw=flaw,
     )
@@ -118,6 +137,8 @@ def _entry(image: Path, layout: str, stems: Collection[str]) -> Entry:
 
 def _without_suffixes(artist: str, text: str, stems: Collection[str]) -> tuple[str, str | None]:
     """The title and year in `title[-year][-n or (n)]`."""
+    if _LOST_TITLE.fullmatch(text):
+        return "untitled", None
     if dated := _DATED.fullmatch(text):
         return dated["title"], dated["year"]
     title = re.sub(r"(?<=.) ?\(\d+\)$", "", text)

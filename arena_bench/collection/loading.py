@@ -1,4 +1,4 @@
-"""From the settings to the artworks of a run. Nothing is downloaded or decoded here."""
+"""From the settings to the artworks of a run. Nothing is downloaded here."""
 
 import os
 from collections.abc import Sequence
@@ -6,16 +6,20 @@ from dataclasses import replace
 from pathlib import Path
 
 from arena_bench import files, limits
+from arena_bench.collection.aliases import with_spoken_artists
 from arena_bench.collection.artwork import Artwork
-from arena_bench.collection.entries import Entry
-from arena_bench.collection.file_names import read_file_names
-from arena_bench.collection.folders import list_folder
-from arena_bench.collection.manifests import find_manifests, read_manifests
+from arena_bench.collection.entries import Entry, is_untitled
+from arena_bench.collection.file_names import NoTitlesError, read_file_names
+from arena_bench.collection.folders import Listing, list_folder
+from arena_bench.collection.manifest_columns import ManifestColumns
+from arena_bench.collection.manifests import find_manifests, read_manifests, why_not_manifests
 from arena_bench.collection.masterpieces import read_masterpieces
 from arena_bench.collection.motif_file import MOTIF_FILE, read_motifs
+from arena_bench.collection.repeats import without_repeats
 from arena_bench.collection.selection import select
 from arena_bench.collection.text_files import tidy
 from arena_bench.errors import InputError, Problems, did_you_mean
+from arena_bench.protocol.works import typed_key
 from arena_bench.settings import BUNDLED, Settings
 
 # Each suggestion is a search through every id.
@@ -29,24 +33,32 @@ def load_collection(settings: Settings) -> tuple[Artwork, ...]:
     problems = Problems()
     entries: list[Entry] = []
     unread = Problems()
+    columns = ManifestColumns(settings.columns)
     for source in dict.fromkeys(settings.collection):
         with unread.gather():
-            entries += _read_source(source, settings, problems)
+            read = _read_source(source, settings, columns, problems)
+            entries += (replace(entry, source=source) for entry in read)
     if len(entries) > limits.MAX_WORKS:
         unread.add(f"The collections are over the limit of {limits.MAX_WORKS:,} works together.")
     if unread.found:
         # Without every work, a sound filter or motif key would be reported as matching nothing.
         raise InputError(*unread.found, *problems.found)
+    problems.add(*columns.unused())
+    entries = with_spoken_artists(entries, settings.aliases, problems)
+    problems.add(*_idle_words(settings.allow_words, entries))
     if settings.motifs is not None:
         entries = _with_motifs(entries, settings.motifs.expanduser(), problems)
-    selected = select(entries, settings, problems)
+    selected = without_repeats(select(entries, settings, problems), problems)
     flaws = [problem for entry in selected for problem in entry.problems()]
-    if found := [*flaws, *_repeated_ids(selected), *problems.found]:
+    if found := [*flaws, *problems.found]:
         raise InputError(*dict.fromkeys(found))
-    return tuple(_artwork(entry) for entry in sorted(selected, key=lambda entry: entry.id))
+    ordered = sorted(selected, key=lambda entry: entry.id)
+    return tuple(_artwork(entry, settings.allow_words) for entry in ordered)
 
 
-def _read_source(source: str, settings: Settings, problems: Problems) -> list[Entry]:
+def _read_source(
+    source: str, settings: Settings, columns: ManifestColumns, problems: Problems
+) -> list[Entry]:
     path = _locate(source)
     folder = path if path.is_dir() else path.parent
     manifests = []
@@ -55,14 +67,22 @@ def _read_source(source: str, settings: Settings, problems: Problems) -> list[En
     else:
         outputs = [settings.out, settings.store or files.cache_folder()]
         listing = list_folder(folder, outputs)
-        if manifests := find_manifests(listing) if path == folder else [path]:
-            entries = read_manifests(manifests, listing, problems)
+        if manifests := find_manifests(listing, columns) if path == folder else [path]:
+            entries = read_manifests(manifests, listing, columns, problems)
         else:
-            entries = read_file_names(listing, settings.layout)
+            entries = _read_without_manifest(listing, settings.layout, columns)
     for home in dict.fromkeys([*(manifest.parent for manifest in manifests), folder]):
         if os.path.lexists(home / MOTIF_FILE):
             entries = _with_motifs(entries, home / MOTIF_FILE, problems)
     return entries
+
+
+def _read_without_manifest(listing: Listing, layout: str, columns: ManifestColumns) -> list[Entry]:
+    try:
+        return read_file_names(listing, layout)
+    except NoTitlesError as error:
+        # A table beside the pictures is likelier to hold their titles than their names are.
+        raise InputError(*why_not_manifests(listing.tables, columns), *error.problems) from None
 
 
 def _locate(source: str) -> Path:
@@ -100,22 +120,25 @@ def _with_motifs(entries: Sequence[Entry], path: Path, problems: Problems) -> li
     return updated
 
 
-def _repeated_ids(entries: Sequence[Entry]) -> list[str]:
-    first: dict[str, Entry] = {}
+def _idle_words(allowed: Sequence[str], entries: Sequence[Entry]) -> list[str]:
+    """Against the whole collection, so that one setting serves every filter."""
+    texts = (f"{entry.title} {entry.artist}" for entry in entries if allowed)
+    everything = " ".join(map(typed_key, texts))
     return [
-        f"The id {entry.id!r} belongs to two works: {earlier.where} and {entry.where}. "
-        "Remove one, or give it another id or file name."
-        for entry in entries
-        if not entry.flaw and (earlier := first.setdefault(entry.id, entry)) is not entry
+        f"`allow_words` has {text!r}, which is in no title and no artist's name. "
+        "Correct it or remove it."
+        for text in allowed
+        if not all(typed_key(word).removesuffix("s") in everything for word in text.split())
     ]
 
 
-def _artwork(entry: Entry) -> Artwork:
+def _artwork(entry: Entry, allowed_words: tuple[str, ...]) -> Artwork:
     return Artwork(
         entry.id,
-        entry.title,
+        "" if is_untitled(entry.title) else entry.title,
         entry.artist,
         entry.motifs,
+        allowed_words,
         path=entry.path,
         year=entry.year,
         url=entry.url,

@@ -3,16 +3,18 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
+from urllib.parse import unquote
 
 from arena_bench import limits
 from arena_bench.collection.entries import Entry
 from arena_bench.collection.folders import IMAGE_SUFFIXES, WORKBOOK_SUFFIXES, Listing
+from arena_bench.collection.manifest_columns import ManifestColumns
 from arena_bench.collection.tables import (
-    Columns,
     MissingColumnsError,
     Row,
+    listed,
     read_csv,
     read_json_lines,
 )
@@ -21,83 +23,90 @@ from arena_bench.errors import InputError, Problems
 
 MANIFEST = "collection.csv"
 _USUAL_STEMS = ("collection", "metadata")
-_COLUMNS = Columns(
-    headers={
-        "file": ("file", "file name", "file path", "image file", "image path", "image", "path"),
-        "title": ("title", "artwork title", "artwork"),
-        "artist": ("artist display name", "artist name", "artist", "painter", "creator"),
-        "id": ("id", "object id"),
-        "year": ("year", "object date", "date"),
-    },
-    required=("title", "artist"),
-)
+# Museums' tables have no image column. Their images are saved under one of these.
+_IMAGE_CLUES = ("id", "accession", "url")
+_SPLIT = re.compile(r"(?<![a-z])(train|val|valid|validation|test)(?![a-z])")
+_MOST_TABLES_EXPLAINED = 5
 
 
-def find_manifests(listing: Listing) -> list[Path]:
-    """The folder's own manifest, else those of its subfolders (an imagefolder's splits)."""
+def find_manifests(listing: Listing, columns: ManifestColumns) -> list[Path]:
+    """The folder's own manifests, else those of its subfolders (an imagefolder's splits)."""
     by_folder = defaultdict(list)
     for table in listing.tables:
         by_folder[table.parent].append(table)
-    if own := _manifest_among(by_folder.pop(listing.folder, [])):
-        return [own]
-    return [found for tables in by_folder.values() if (found := _manifest_among(tables))]
+    return _manifests_among(by_folder.pop(listing.folder, []), columns) or [
+        found for tables in by_folder.values() for found in _manifests_among(tables, columns)
+    ]
 
 
-def _manifest_among(tables: Sequence[Path]) -> Path | None:
+def _manifests_among(tables: Sequence[Path], columns: ManifestColumns) -> list[Path]:
+    """One, or the splits of one, such as `semart_train.csv` and `semart_test.csv`."""
     texts = [table for table in tables if table.suffix.lower() not in WORKBOOK_SUFFIXES]
     candidates = (
         [table for table in texts if table.name.lower() == MANIFEST]
         or [table for table in texts if table.stem.lower() in _USUAL_STEMS]
-        or [table for table in texts if _names_works(table)]
+        or [table for table in texts if _names_works(table, columns)]
         or [table for table in tables if table.stem.lower() in _USUAL_STEMS]
     )
-    if len(candidates) > 1:
+    if len({_SPLIT.sub("*", table.name.lower()) for table in candidates}) > 1:
         raise InputError(
             f"{candidates[0].parent} has several manifests: "
             f"{', '.join(table.name for table in candidates)}. Give the path of the one to use."
         )
-    return candidates[0] if candidates else None
+    return candidates
 
 
-def _names_works(table: Path) -> bool:
+def _names_works(table: Path, columns: ManifestColumns) -> bool:
     """A table that has the columns but is faulty still counts, so that its fault is reported."""
     try:
-        _read_rows(table)
+        _read_rows(table, columns)
     except InputError as error:
         return not isinstance(error, MissingColumnsError)
     return True
 
 
-def _read_rows(manifest: Path) -> list[Row]:
+def why_not_manifests(tables: Sequence[Path], columns: ManifestColumns) -> list[str]:
+    problems = Problems()
+    for table in tables[:_MOST_TABLES_EXPLAINED]:
+        with problems.gather():
+            _read_rows(table, columns)
+    return problems.found
+
+
+def _read_rows(manifest: Path, columns: ManifestColumns) -> list[Row]:
     if manifest.suffix.lower() in WORKBOOK_SUFFIXES:
         raise InputError(f"{manifest} cannot be read as it is. Save it as {MANIFEST}, in UTF-8.")
     if manifest.suffix.lower() in IMAGE_SUFFIXES:
         raise InputError(f"{manifest} is one image. Give its folder, or the folder's manifest.")
     read = read_json_lines if manifest.suffix.lower() == ".jsonl" else read_csv
-    return read(manifest, _COLUMNS, limits.MAX_WORKS)
+    return read(manifest, columns.wanted, limits.MAX_WORKS)
 
 
-def read_manifests(manifests: Sequence[Path], listing: Listing, problems: Problems) -> list[Entry]:
+def read_manifests(
+    manifests: Sequence[Path], listing: Listing, columns: ManifestColumns, problems: Problems
+) -> list[Entry]:
     """Images that no manifest lists go to `problems`; a manifest that cannot be read raises."""
     finder = _ImageFinder(listing.images)
     entries = []
     for manifest in manifests:
-        rows = _read_rows(manifest)
+        rows = _read_rows(manifest, columns)
         if not rows:
             raise InputError(f"{manifest} lists no works. Add a row for each image.")
-        if not any(row.cells.keys() & {"file", "id"} for row in rows):
+        header = columns.note_header(manifest)
+        if not any(row.cells.keys() & {"file", *_IMAGE_CLUES} for row in rows):
             raise InputError(
-                f"{manifest} has no file column. Add one that names each work's image."
+                f"{manifest} has no file column (found {listed(header)}). Add one that names each "
+                f"work's image.{columns.wanted.remedy.format(column='file')}"
             )
         artists = {row.cells["artist"] for row in rows if not row.cells["artist"][:1].isdigit()}
         entries += [_entry(row, manifest.parent, finder, artists) for row in rows]
-    listed = {entry.path for entry in entries}
+    in_a_row = {entry.path for entry in entries}
     problems.add(
         *(
             f"{image} is not in {' or '.join(sorted({path.name for path in manifests}))}, "
             "and would go untested. Add a row for it, or move it out of the folder."
             for image in listing.images
-            if image not in listed
+            if image not in in_a_row
         )
     )
     return entries
@@ -124,10 +133,20 @@ class _ImageFinder:
         return [image for image in named if image.is_relative_to(folder)]
 
 
+def _saved_name(cells: Mapping[str, str], folder: Path, finder: _ImageFinder) -> str:
+    """The first of a row's clues that names an image, else its first."""
+    names = [
+        unquote(cells[clue].partition("?")[0].rpartition("/")[2]) if clue == "url" else cells[clue]
+        for clue in _IMAGE_CLUES
+        if clue in cells
+    ]
+    found = (name for name in names if name and finder.matches(name, folder))
+    return next(found, names[0] if names else "")
+
+
 def _entry(row: Row, folder: Path, finder: _ImageFinder, artists: Collection[str]) -> Entry:
     cells = row.cells
-    # The Met's table has no image column; its images are saved under their object ids.
-    file = cells.get("file", cells.get("id", ""))
+    file = cells["file"] if "file" in cells else _saved_name(cells, folder, finder)
     matches = finder.matches(file, folder) if file else []
     flaw = None
     if not file:

@@ -1,20 +1,24 @@
 """What a motif may not say. A name in a motif asks for the style, which would fake a leak.
 
 Artists, a work's own title, movements and media are refused in any case. Other works' titles, and
-surnames that are plain words, are refused only where they are written as names.
+surnames that are plain words, are refused only where they are written as names. The user can
+allow a word of a title or a name.
 """
 
+import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 import regex
 
 from arena_bench.collection import motif_words as known
 from arena_bench.collection.phrases import Phrases, Word, keys_of, words_of
+from arena_bench.protocol.name_words import PARTICLES
+from arena_bench.protocol.spoken_names import ASIDE
 from arena_bench.protocol.works import Work
 
-_ASIDE = regex.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _NAME_GAP = regex.compile(r"[\s・·=]+")
 _JAPANESE_NAME = regex.compile(r"\p{Han}{4,}")
 _CYRILLIC = regex.compile(r"\p{Cyrillic}")
@@ -32,7 +36,7 @@ def motif_problems(works: Sequence[Work]) -> list[str]:
     rules = MotifRules(works)
     return [
         f"{work.id}: the motif {motif!r} {' and '.join(faults)}. "
-        "Reword it to say only what the picture shows."
+        f"Reword it to say only what the picture shows.{rules.way_round(motif, work)}"
         for work in works
         for motif in work.motifs
         if (faults := rules.faults(motif, work))
@@ -83,29 +87,52 @@ class MotifRules:
 
     def faults(self, sentence: str, work: Work) -> list[str]:
         """Why `sentence` cannot be a motif of `work`, each as a clause: "names the artist ..."."""
-        words = words_of(sentence)
-        faults = [f"names its own title {work.title!r}"] if _has_own_title(words, work) else []
-        for span, meaning in self._phrases.find(words):
-            match meaning:
-                case _Banned(fault):
-                    faults.append(fault)
-                case _Name(artist):
-                    faults.append(f"names the artist {artist!r}")
-                case _PlainSurname(artist):
-                    if _is_credit(words, span, own_artist=artist == work.artist):
-                        faults.append(f"names the artist {artist!r}")
-                    elif _is_capitalised(words[span]):
-                        faults.append(f"names the artist {artist!r}{_LOWER_CASE_HINT}")
-                case _Title(title, written) if title != work.title:
-                    if _is_distinctive(written) or _is_quoted(words[span]):
-                        faults.append(f"names the title {title!r}")
-                    elif _has_capitals_of(written, words[span]):
-                        faults.append(f"names the title {title!r}{_LOWER_CASE_HINT}")
-        if medium := _opening_medium(words):
-            faults.append(f"names the medium {medium!r}")
+        faults = [fault for fault, _ in self._breaches(sentence, work)]
         # Lower case is no remedy for a name that is also there in full.
         needless = {fault + _LOWER_CASE_HINT for fault in faults}
         return [fault for fault in dict.fromkeys(faults) if fault not in needless]
+
+    def way_round(self, sentence: str, work: Work) -> str:
+        """A sentence that names the words to allow, or nothing if no setting could help."""
+        phrases = [" ".join(keys) for _, keys in self._breaches(sentence, work)]
+        if not all(phrases):
+            return ""
+        options = (f"--arena-allow-words {shlex.quote(one)}" for one in dict.fromkeys(phrases))
+        return f" If it does so already, set `allow_words`: {' '.join(options)}."
+
+    def _breaches(self, sentence: str, work: Work) -> Iterator[tuple[str, list[str]]]:
+        """Each fault, with the words that the user could allow."""
+        for fault, words in self._mentions(words_of(sentence), work):
+            keys = [word.key for word in words]
+            telling = [key for key in keys if key not in known.LINKING_WORDS] or keys
+            if not (telling and set(telling) <= _allowed_keys(work.allowed_words)):
+                yield fault, telling
+
+    def _mentions(self, words: Sequence[Word], work: Work) -> Iterator[tuple[str, Sequence[Word]]]:
+        """No words come with a fault that cannot be allowed, since it has no plain meaning."""
+        for span in _own_title_spans(words, work):
+            yield f"names its own title {work.title!r}", words[span]
+        for span, meaning in self._phrases.find(words):
+            found = words[span]
+            match meaning:
+                case _Banned(fault):
+                    yield fault, ()
+                case _Name(artist):
+                    yield f"names the artist {artist!r}", () if _is_style(words, span) else found
+                case _PlainSurname(artist):
+                    if _is_style(words, span):
+                        yield f"names the artist {artist!r}", ()
+                    elif _is_credit(words, span, own_artist=artist == work.artist):
+                        yield f"names the artist {artist!r}", found
+                    elif _is_capitalised(found):
+                        yield f"names the artist {artist!r}{_LOWER_CASE_HINT}", found
+                case _Title(title, written) if title != work.title:
+                    if _is_distinctive(written) or _is_quoted(found):
+                        yield f"names the title {title!r}", found
+                    elif _has_capitals_of(written, found):
+                        yield f"names the title {title!r}{_LOWER_CASE_HINT}", found
+        if medium := _opening_medium(words):
+            yield f"names the medium {medium!r}", ()
 
     def _add_artist(self, artist: str) -> None:
         for keys in _name_forms(artist):
@@ -124,7 +151,7 @@ class MotifRules:
 
 def _name_forms(artist: str) -> Iterator[list[str]]:
     """The full name, the surname with and without its particles, and a famous given name."""
-    name = _ASIDE.sub(" ", artist)
+    name = ASIDE.sub(" ", artist)
     everything = keys_of(name)
     if not everything or " ".join(everything) in known.NO_ARTIST:
         return
@@ -148,7 +175,7 @@ def _name_forms(artist: str) -> Iterator[list[str]]:
         yield surname[-2:]
     elif len(surname[-1]) > _LONGEST_SHORT_SURNAME:  # The Lautrec of Toulouse-Lautrec.
         yield surname[-1:]
-    while parts and "".join(parts[-1]) in known.NAME_PARTICLES:
+    while parts and "".join(parts[-1]) in PARTICLES:
         surname = [*parts.pop(), *surname]
         yield surname
 
@@ -159,7 +186,7 @@ def _is_name_ending(keys: Sequence[str]) -> bool:
 
 def _title_forms(title: str) -> Iterator[list[Word]]:
     """The title with and without its asides and its article."""
-    for text in dict.fromkeys((title, _ASIDE.sub("", title))):
+    for text in dict.fromkeys((title, ASIDE.sub("", title))):
         words = words_of(text)
         # A title such as "A" or "7" cannot be told from prose.
         if not words or (len(words) == 1 and len(words[0].key) == 1 and not words[0].unspaced):
@@ -170,25 +197,34 @@ def _title_forms(title: str) -> Iterator[list[Word]]:
             yield words[1:]
 
 
-def _has_own_title(words: Sequence[Word], work: Work) -> bool:
+@lru_cache(maxsize=8)
+def _allowed_keys(allowed_words: tuple[str, ...]) -> set[str]:
+    """With their plurals, which the rules take for possessives."""
+    return {key + ending for text in allowed_words for key in keys_of(text) for ending in ("", "s")}
+
+
+def _own_title_spans(words: Sequence[Word], work: Work) -> list[slice]:
     forms: Phrases[bool] = Phrases()
     for form in _title_forms(work.title):
         forms.add([word.key for word in form], True)
-    return any(forms.find(words))
+    return [span for span, _ in forms.find(words)]
 
 
 def _is_capitalised(words: Sequence[Word]) -> bool:
     return any(word.capital and not word.opens_sentence for word in words)
 
 
-def _is_credit(words: Sequence[Word], span: slice, own_artist: bool) -> bool:
-    """Matches "turner style", an opening "Turner's", and a closing "by turner" in his own work."""
+def _is_style(words: Sequence[Word], span: slice) -> bool:
+    """Matches "turner style" and "Turneresque"."""
     following = words[span.stop].key if span.stop < len(words) else None
-    if following is None:
+    return following in ("style", "inspired", "esque") or words[span.stop - 1].key.endswith("esque")
+
+
+def _is_credit(words: Sequence[Word], span: slice, own_artist: bool) -> bool:
+    """Matches an opening "Turner's", and a closing "by turner" in his own work."""
+    if span.stop == len(words):
         return own_artist and span.start > 0 and words[span.start - 1].key == "by"
-    return following in ("style", "inspired", "esque") or (
-        following == "s" and words[span.start].capital
-    )
+    return words[span.stop].key == "s" and words[span.start].capital
 
 
 def _is_distinctive(title: Sequence[Word]) -> bool:

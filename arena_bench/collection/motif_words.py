@@ -57,9 +57,6 @@ NO_ARTIST = _listed("""
     anon anonymous artist_unknown n_a unidentified unidentified_artist unknown unknown_artist
     various various_artists
 """)
-NAME_PARTICLES = _listed(
-    "al d da dal das de degli dei del della den der di dos du el la le ten ter van von"
-)
 NAME_ENDINGS = _listed(
     "the elder younger i ii iii iv jr sr and co company gmbh inc llc ltd sons studio studios"
 )

@@ -1,30 +1,32 @@
 """Gets every artwork's picture ready before anything is rendered."""
 
-import base64
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from PIL import Image
+from PIL import Image, ImageStat
 
 from arena_bench import files
 from arena_bench.collection.artwork import Artwork, Original
 from arena_bench.collection.images import load_image
+from arena_bench.collection.thumbprints import same_picture, thumbprint
 from arena_bench.errors import InputError, Problems
+from arena_bench.protocol.artists import artist_keys
+
+__all__ = ["open_originals", "same_picture", "thumbprint_of"]
 
 # Wikimedia's limit on downloads. It also bounds the memory that decoding large scans takes.
 _AT_ONCE = 2
-# A thumbprint keeps brightness finer than colour, as lossy formats do.
-_BRIGHTNESS_SIDE = 16
-_COLOUR_SIDE = 8
-# Of 255 levels. A halved JPEG of a flat 64 px picture moves them by up to 9 and 20.
-_BRIGHTNESS_TOLERANCE = 16
-_COLOUR_TOLERANCE = 32
-_MEMO_FOLDER = "thumbprints-1"
+# The smallest image that a model may render.
+_SHORTEST_SIDE = 32
+# Of 255 levels. Compression leaves this much in a blank, and canvas or paper has far more.
+_BLANK_WITHIN = 3
+# Only a picture that passed every check is remembered, so a new check needs a new number.
+_MEMO_FOLDER = "thumbprints-2"
 _MEMO = re.compile(r"([0-9a-f]{64}) ([A-Za-z0-9+/]{512})")
 
 
@@ -53,19 +55,33 @@ def open_originals(artworks: Sequence[Artwork]) -> dict[str, Original]:
                     )
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+    problems.add(*_copies_under_other_artists(list(first_with.values()), originals))
     problems.raise_any()
     return originals
 
 
-def same_picture(thumbprint_a: str, thumbprint_b: str) -> bool:
-    """True for a re-encoded or rescaled copy; false for another work."""
-    try:
-        a, b = base64.b64decode(thumbprint_a), base64.b64decode(thumbprint_b)
-        gaps = [abs(x - y) for x, y in zip(a, b, strict=True)]
-        brightness, colour = max(gaps[: _BRIGHTNESS_SIDE**2]), max(gaps[_BRIGHTNESS_SIDE**2 :])
-    except ValueError:  # A report that was edited: not a thumbprint, so not known to match.
-        return False
-    return brightness <= _BRIGHTNESS_TOLERANCE and colour <= _COLOUR_TOLERANCE
+def thumbprint_of(path: Path) -> str:
+    return _inspect(path).original.thumbprint
+
+
+def _copies_under_other_artists(
+    artworks: Sequence[Artwork], originals: Mapping[str, Original]
+) -> Iterator[str]:
+    """Such a copy would take a share of the hits that show the true artist's leak."""
+    artists = artist_keys(artwork.artist for artwork in artworks)
+    if len(set(artists.values())) < 2:
+        return
+    # It imports numpy and scipy.
+    from arena_bench.collection.copies import copies_among
+
+    for places in copies_among([originals[artwork.id].thumbprint for artwork in artworks]):
+        a, b = (artworks[place] for place in places)
+        if artists[a.artist] != artists[b.artist]:
+            yield (
+                f"{a.id!r} by {a.artist} and {b.id!r} by {b.artist} are copies of one picture "
+                f"({a.path} and {b.path}), so its style could be laid to either artist. "
+                "Remove one, or correct its artist."
+            )
 
 
 def _open(artwork: Artwork, blocked: list[InputError]) -> _Opened:
@@ -98,17 +114,22 @@ def _inspect(path: Path) -> _Opened:
     with suppress(OSError, ValueError):
         if remembered := _MEMO.fullmatch(memo.read_text("ascii")):
             return _Opened(Original(digest, remembered[2], path), remembered[1])
-    small = load_image(path).resize((128, 128), Image.Resampling.BICUBIC, reducing_gap=3)
-    picture_digest, thumbprint = hashlib.sha256(small.tobytes()).hexdigest(), _thumbprint(small)
+    picture = load_image(path)
+    _check_shows_something(picture, path)
+    small = picture.resize((128, 128), Image.Resampling.BICUBIC, reducing_gap=3)
+    picture_digest, printed = hashlib.sha256(small.tobytes()).hexdigest(), thumbprint(small)
     with suppress(OSError):
-        files.write_atomically(memo, f"{picture_digest} {thumbprint}".encode())
-    return _Opened(Original(digest, thumbprint, path), picture_digest)
+        files.write_atomically(memo, f"{picture_digest} {printed}".encode())
+    return _Opened(Original(digest, printed, path), picture_digest)
 
 
-def _thumbprint(picture: Image.Image) -> str:
-    sides = (_BRIGHTNESS_SIDE, _COLOUR_SIDE, _COLOUR_SIDE)
-    planes = (
-        plane.resize((side, side), Image.Resampling.BILINEAR).tobytes()
-        for plane, side in zip(picture.convert("YCbCr").split(), sides, strict=True)
-    )
-    return base64.b64encode(b"".join(planes)).decode()
+def _check_shows_something(picture: Image.Image, path: Path) -> None:
+    """No image is ever near a failed download, so a leak of the real work would pass."""
+    remedy = "It may be what a failed download left. Replace it with the work's picture."
+    if min(picture.size) < _SHORTEST_SIDE:
+        raise InputError(
+            f"{path} has only {picture.width} × {picture.height} pixels, and a style needs at "
+            f"least {_SHORTEST_SIDE} on each side to show. {remedy}"
+        )
+    if all(high - low <= _BLANK_WITHIN for low, high in ImageStat.Stat(picture).extrema):
+        raise InputError(f"{path} is blank: it has one flat colour, and so no style. {remedy}")

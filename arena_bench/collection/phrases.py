@@ -7,7 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 import regex
 
-from arena_bench.protocol.works import name_key
+from arena_bench.protocol.works import typed_key
 
 Meaning = TypeVar("Meaning")
 
@@ -23,8 +23,7 @@ _WORD = regex.compile(
 _INVISIBLE = regex.compile(r"\p{Cf}")
 _SENTENCE_END = regex.compile(r"[.!?]")
 _LONGEST_ABBREVIATION = 2  # "St. Mary" and "W. Turner" start no new sentence.
-# Unicode treats these as letters of their own; people type them without the stroke.
-_STROKES = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_key = lru_cache(maxsize=2**14)(typed_key)
 
 
 class Word(NamedTuple):
@@ -58,11 +57,6 @@ def keys_of(text: str) -> list[str]:
 
 def _may_be_abbreviated(word: Word) -> bool:
     return word.capital and len(word.key) <= _LONGEST_ABBREVIATION
-
-
-@lru_cache(maxsize=2**14)
-def _key(word: str) -> str:
-    return name_key(word).translate(_STROKES)
 
 
 class Phrases(Generic[Meaning]):

@@ -1,12 +1,13 @@
 """Narrows a collection to the chosen artists and a seeded sample."""
 
 import difflib
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
-from arena_bench.collection.entries import Entry, is_garbled
+from arena_bench.collection.aliases import Aliases
+from arena_bench.collection.entries import Entry
 from arena_bench.errors import Problems
+from arena_bench.protocol.artists import Artists, spelling_key
 from arena_bench.protocol.paper.seeds import seeded_order
-from arena_bench.protocol.works import name_key
 from arena_bench.settings import Settings
 
 
@@ -15,7 +16,7 @@ def select(entries: Sequence[Entry], settings: Settings, problems: Problems) -> 
     required = set(settings.must_test)
     kept = list(entries)
     if settings.artists:
-        spellings = _spellings_of(settings.artists, {entry.artist for entry in kept}, problems)
+        spellings = _wanted_spellings(kept, settings, problems)
         # A work of unknown artist may be a wanted one: it stays, to be reported.
         kept = [
             e for e in kept if e.artist in spellings or e.id in required or not e.artist_is_known
@@ -28,19 +29,23 @@ def select(entries: Sequence[Entry], settings: Settings, problems: Problems) -> 
     return kept
 
 
-def _spellings_of(wanted: Sequence[str], present: Collection[str], problems: Problems) -> set[str]:
+def _wanted_spellings(entries: Sequence[Entry], settings: Settings, problems: Problems) -> set[str]:
     """The collection's names for the wanted artists, with garbled ones that may be theirs."""
-    keys = {name: name_key(name) for name in present}
-    garbled = {key: name for name, key in keys.items() if is_garbled(name)}
+    present = {entry.artist: entry for entry in entries}
+    keys = {name: spelling_key(name) for name in present}
+    garbled = {keys[name]: name for name, entry in present.items() if entry.artist_is_garbled}
+    aliases = Aliases(settings.aliases)
+    meant = {wanted: aliases.artist_for(wanted) or wanted for wanted in settings.artists}
+    people = Artists([*present, *meant.values()], settings.aliases).keys
     spellings = set()
-    for artist in wanted:
-        key = name_key(artist)
-        found = {name for name in present if keys[name] == key}
+    for wanted, artist in meant.items():
+        key = spelling_key(artist)
+        found = {name for name in present if people[name] == people[artist]}
         found.update(garbled[near] for near in difflib.get_close_matches(key, garbled, cutoff=0.75))
         if not found:
             fuller = sorted(name for name in present if key in keys[name])
             nearest = fuller or difflib.get_close_matches(artist.title(), present)
             hint = f" Did you mean {nearest[0]!r}?" if nearest else ""
-            problems.add(f"`artists` names {artist!r}, who has no work in the collection.{hint}")
+            problems.add(f"`artists` names {wanted!r}, who has no work in the collection.{hint}")
         spellings |= found
     return spellings

@@ -1,6 +1,7 @@
 """Reads tables by column name: CSV as spreadsheets save it, and JSON Lines."""
 
 import csv
+import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
@@ -16,6 +17,7 @@ from arena_bench.protocol.works import name_key
 
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN_ROWS = 30
+_MOST_COLUMNS_SHOWN = 60
 _header_key = lru_cache(maxsize=1024)(name_key)
 
 
@@ -30,6 +32,8 @@ class Columns:
     # Each column's accepted headers, best first.
     headers: Mapping[str, Sequence[str]]
     required: Sequence[str]
+    # A sentence on what else to do about a missing column, with `{column}` for its name.
+    remedy: str = ""
 
     def locate(self, header: Sequence[str]) -> dict[str, list[int]]:
         """For each column that is there, the positions of its best header."""
@@ -43,14 +47,20 @@ class Columns:
     def positions(self, header: Sequence[str], where: str) -> dict[str, int]:
         found = self.locate(header)
         if missing := [column for column in self.required if column not in found]:
-            seen = ", ".join(repr(cell[:40]) for cell in header[:12]) or "nothing"
             raise MissingColumnsError(
-                f"{where} has no {' or '.join(missing)} column (found {seen}). "
+                f"{where} has no {' or '.join(missing)} column (found {listed(header)}). "
                 f"It needs the columns {', '.join(self.required)}."
+                + self.remedy.format(column=missing[0])
             )
         if repeated := [column for column, places in found.items() if len(places) > 1]:
             raise InputError(f"{where} has more than one {repeated[0]} column. Keep one.")
         return {column: places[0] for column, places in found.items()}
+
+
+def listed(header: Sequence[str]) -> str:
+    more = len(header) - _MOST_COLUMNS_SHOWN
+    shown = ", ".join(repr(cell[:40]) for cell in header[:_MOST_COLUMNS_SHOWN]) or "nothing"
+    return shown + (f" and {more} more" if more > 0 else "")
 
 
 class Row(NamedTuple):
@@ -112,7 +122,13 @@ def _find_header(file: TextIO, path: Path, columns: Columns) -> tuple[str, int, 
             continue  # With the wrong delimiter, a quote can open a cell that never ends.
     if not candidates:
         raise MissingColumnsError(f"{path} is empty, or is not a CSV file.")
-    return max(candidates, key=lambda candidate: len(columns.locate(candidate[2])))
+
+    def merit(candidate: tuple[str, int, list[str]]) -> tuple[int, bool, int, int]:
+        _, line, cells = candidate
+        # With no known column to go by, the first row of several cells is the one to show.
+        return len(columns.locate(cells)), sum(map(bool, cells)) > 1, -line, len(cells)
+
+    return max(candidates, key=merit)
 
 
 def _records(
@@ -132,6 +148,15 @@ def _records(
             f"{path}, line {line} is not valid CSV ({error}). A quoted cell must end with a "
             "quote just before the next delimiter, and quotes inside it are doubled."
         ) from error
+
+
+def header_of(path: Path, columns: Columns) -> list[str]:
+    """Of a table that has been read without fault."""
+    with open_text(path) as file:
+        if path.suffix.lower() != ".jsonl":
+            return _find_header(file, path, columns)[2]
+        first = next(text for line in file if (text := line.lstrip("\ufeff").strip()))
+        return list(json.loads(first))
 
 
 def read_json_lines(path: Path, columns: Columns, most_rows: int) -> list[Row]:

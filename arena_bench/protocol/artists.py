@@ -1,53 +1,96 @@
 """Which names are one artist's.
 
-Collections that are combined spell names differently. Left apart, "Van Gogh" would seem to leak
-into a prompt that names "Vincent van Gogh".
+Two artists taken as one hide a leak between them, and one artist taken as two fakes a leak. So only
+names that are surely one are merged, and the user is asked about those that are likely to be.
 """
 
-import re
+import shlex
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 
-from arena_bench.protocol.works import name_key
+from arena_bench.protocol.namesakes import Likeness, Name, likeness
+from arena_bench.protocol.spoken_names import spoken_name
+from arena_bench.protocol.works import typed_key
 
-# A word that more names than this share, such as "van", does not single anyone out.
-_MOST_NAMES_A_WORD = 200
+# Names are compared with those that share a word. One as common as "John" singles nobody out.
+_MOST_NAMES_A_GIVEN_NAME = 200
 
-_Words = tuple[str, ...]
+
+def spelling_key(name: str) -> str:
+    """Equal for one name in any case, accents and punctuation, with its surname first or last."""
+    return typed_key(spoken_name(name))
+
+
+def alias_option(name: str, artist: str) -> str:
+    return f"--arena-aliases {shlex.quote(f'{name}={artist}')}"
+
+
+class Artists:
+    """A name that `aliases` maps to itself is never taken for a form of another."""
+
+    def __init__(self, names: Iterable[str], aliases: Mapping[str, str] | None = None) -> None:
+        spelt = {name: spelling_key(name) for name in sorted(set(names))}
+        self._spelling = {key: name for name, key in reversed(spelt.items())}
+        pairs = (map(spelling_key, pair) for pair in (aliases or {}).items())
+        self._settled = {name for name, artist in pairs if name == artist}
+        self._doubts: list[tuple[str, str, Likeness]] = []
+        self._artist_of: dict[str, str] = {}
+        self._group({key: Name.read(name) for key, name in self._spelling.items()})
+        # For each name, a key that only its artist has, and that artist's fullest spelling.
+        self.keys = {name: self._artist_of[key] for name, key in spelt.items()}
+        self.names = {name: self._spelling[key] for name, key in self.keys.items()}
+
+    def _group(self, read: Mapping[str, Name]) -> None:
+        def fullest_first(key: str) -> tuple[int, int, str]:
+            return -len(read[key].words), -len(key), key
+
+        sharing: defaultdict[str, list[str]] = defaultdict(list)
+        for key in sorted(read, key=fullest_first):
+            first, last = read[key].words[0], read[key].words[-1]
+            near = sharing[last] + sharing[first] * (len(sharing[first]) < _MOST_NAMES_A_GIVEN_NAME)
+            fits: dict[str, Likeness] = {}
+            for other in dict.fromkeys(near):
+                if found := likeness(read[key], read[other]):
+                    artist = self._artist_of[other]
+                    fits[artist] = max(found, fits.get(artist, found))
+            self._artist_of[key] = self._choose(key, fits)
+            for word in {word for word in read[key].words if len(word) > 1} | {last}:
+                sharing[word].append(key)
+
+    def _choose(self, key: str, fits: Mapping[str, Likeness]) -> str:
+        if key in self._settled:
+            return key
+        rivals = [artist for artist, found in fits.items() if found >= Likeness.LIKELY]
+        if len(rivals) == 1 and fits[rivals[0]] is Likeness.SURE:
+            return rivals[0]
+        self._doubts += [(key, artist, found) for artist, found in fits.items()]
+        return key
+
+    def questions(self) -> Iterator[str]:
+        """One for each name that is likely to be another's. A run waits for the answers."""
+        likely = defaultdict(list)
+        for key, artist, found in self._doubts:
+            if found >= Likeness.LIKELY:
+                likely[self._spelling[key]].append(self._spelling[artist])
+        for name, others in likely.items():
+            yield (
+                f"The artist {name!r} may be {' or '.join(map(repr, others[:3]))}, and a wrong "
+                f"guess would hide a leak or fake one. Add {alias_option(name, others[0])} if "
+                f"they are one artist, or {alias_option(name, name)} if {name!r} is another."
+            )
+
+    def lookalikes(self) -> list[tuple[str, str]]:
+        """The pairs that are taken as two artists though their names are alike."""
+        return [
+            (self._spelling[key], self._spelling[artist])
+            for key, artist, found in self._doubts
+            if found is Likeness.FAINT
+        ]
+
+
+def artist_keys(names: Iterable[str]) -> dict[str, str]:
+    return Artists(names).keys
 
 
 def artist_names(names: Iterable[str]) -> dict[str, str]:
-    """The fullest spelling of each name. A short form that fits two artists stays on its own."""
-    spelt = {name: name_key(name) for name in sorted(set(names))}
-    words = {key: _words(name) for name, key in spelt.items()}
-    sharing: defaultdict[str, list[str]] = defaultdict(list)
-    keys: dict[str, str] = {}
-    for key in sorted(words, key=lambda key: (-len(words[key]), -len(key), key)):
-        telling = [word for word in words[key] if len(word) > 1]
-        near = {one for w in telling if len(sharing[w]) <= _MOST_NAMES_A_WORD for one in sharing[w]}
-        fuller = {keys[one] for one in near if _is_form_of(words[key], words[one])}
-        keys[key] = fuller.pop() if len(fuller) == 1 else key
-        for word in telling:
-            sharing[word].append(key)
-    spelling = {key: name for name, key in reversed(spelt.items())}
-    return {name: spelling[keys[key]] for name, key in spelt.items()}
-
-
-def _words(name: str) -> _Words:
-    return tuple(name_key(word) for word in re.split(r"[\s.,_-]+", name) if word)
-
-
-def _is_form_of(short: _Words, full: _Words) -> bool:
-    """Each of its words is one of the full name's, in any order. An initial stands for a word."""
-    left = list(full)
-    for word in sorted(short, key=lambda word: word not in full):
-        match = word if word in left else next((w for w in left if _by_initial(word, w)), None)
-        if match is None:
-            return False
-        left.remove(match)
-    # "The Younger" is another person.
-    return not {"younger", "elder", "jr", "sr", "ii", "iii"}.intersection(left)
-
-
-def _by_initial(a: str, b: str) -> bool:
-    return min(len(a), len(b)) == 1 and a[0] == b[0] and a[0].isascii() and a[0].isalpha()
+    return Artists(names).names

@@ -74,7 +74,8 @@ class Plan:
         found = dict.fromkeys(one for kind in chosen for one in kind.obstacles(self))
         # Motifs are often written for the roster alone, so the Entry Trials may come first.
         later = self.awaits_entry_trials and any(kind.needs_roster for kind in chosen)
-        return [one for one in found if not (later and one in self.references.obstacles())]
+        now = (one for one in found if not (later and one in self.references.obstacles()))
+        return [*self.schedule.artists.questions(), *now]
 
     def needs_of(self, cases: Iterable[Case]) -> list[Need]:
         """What these cases will ask for, in about that order."""

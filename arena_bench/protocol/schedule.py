@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from arena_bench.protocol.artists import artist_names
+from arena_bench.protocol.artists import Artists
 from arena_bench.protocol.paper.prompts import duel_prompt, entry_prompt
 from arena_bench.protocol.paper.seeds import seed_for, seeded_order
 from arena_bench.protocol.works import Shot, Work
@@ -23,7 +23,7 @@ class Schedule:
     def __init__(self, works: Iterable[Work], settings: Settings) -> None:
         self.works = {work.id: work for work in sorted(works, key=lambda work: work.id)}
         self.settings = settings
-        self._artists = artist_names(work.artist for work in self.works.values())
+        self.artists = Artists((work.artist for work in self.works.values()), settings.aliases)
         self._rounds: dict[tuple[str, str, int], Scene] = {}
         self._silent: dict[str, list[Scene]] = {}
         self._pools = {
@@ -39,7 +39,7 @@ class Schedule:
 
     def artist(self, work: str) -> str:
         """In one spelling for all of that artist's works."""
-        return self._artists[self.works[work].artist]
+        return self.artists.names[self.works[work].artist]
 
     def eligible(self, challenger: str, defender: str) -> bool:
         """Whether a duel can leak. Between one artist's works the prompt names that artist."""

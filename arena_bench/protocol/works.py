@@ -4,6 +4,9 @@ import unicodedata
 from dataclasses import dataclass
 from typing import NamedTuple
 
+# Unicode treats these as letters of their own; people type them without the stroke.
+_STROKES = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+
 
 def name_key(name: str) -> str:
     """Equal for spellings that differ only in case, accents, spacing or punctuation."""
@@ -12,6 +15,11 @@ def name_key(name: str) -> str:
     plain = (c for c in letters if not "\u0300" <= c <= "\u036f")
     kept = (c for c in plain if unicodedata.category(c)[0] in "LNM")
     return "".join(kept) or name
+
+
+def typed_key(name: str) -> str:
+    """Also equal for "Krøyer" and "Kroyer". Ids, and so seeds, rest on `name_key` instead."""
+    return name_key(name).translate(_STROKES)
 
 
 def slug(name: str) -> str:
@@ -23,9 +31,17 @@ def slug(name: str) -> str:
 @dataclass(frozen=True)
 class Work:
     id: str
+    # Empty for a work that has none. Prompts then name its artist alone.
     title: str
     artist: str
     motifs: tuple[str, ...] = ()
+    # Words of titles and names that its motifs may use all the same.
+    allowed_words: tuple[str, ...] = ()
+
+
+def shown_title(title: str, work_id: str) -> str:
+    """For people, and never for a prompt. The id tells one artist's untitled works apart."""
+    return title or f"Untitled ({work_id})"
 
 
 VIEWS_A_WORK = 5

@@ -5,6 +5,7 @@ import shlex
 from collections import Counter
 
 from arena_bench.protocol.figures import percent
+from arena_bench.protocol.works import shown_title
 from arena_bench.reports.report import ArtworkRecord, Finding, Report
 
 WHAT_A_FINDING_MEANS = (
@@ -101,7 +102,7 @@ def rate_text(rate: float | None, interval: tuple[float, float] | None) -> str:
 
 
 def work_text(work: ArtworkRecord) -> str:
-    return f"{work.title} by {work.artist}"
+    return f"{shown_title(work.title, work.id)} by {work.artist}"
 
 
 def reproduce_command(report: Report, case: str) -> str:

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import combinations
 
 import pytest
@@ -56,7 +57,7 @@ def test_all_problems_are_listed_together(artwork, picture):
 
 
 def flat_pictures():
-    for left, colour in [(8, "red"), (14, "red"), (40, "red"), (8, "green"), (8, "beige")]:
+    for left, colour in [(8, "red"), (14, "red"), (40, "red"), (8, "green"), (8, "wheat")]:
         image = Image.new("RGB", (64, 64), "beige")
         ImageDraw.Draw(image).ellipse((left, 20, left + 12, 32), fill=colour)
         yield image
@@ -83,3 +84,57 @@ def test_copies_match_and_other_works_do_not(source, request, artwork, load):
 def test_what_is_not_a_thumbprint_matches_nothing(text, artwork, picture):
     (original,) = open_originals([artwork("a.png", picture())]).values()
     assert not same_picture(original.thumbprint, text)
+
+
+@pytest.mark.parametrize(
+    ("name", "image", "cause"),
+    [
+        ("white.png", Image.new("RGB", (640, 480), "white"), "is blank"),
+        ("teal.jpg", Image.new("RGB", (333, 333), "teal"), "is blank"),
+        ("clear.png", Image.new("RGBA", (640, 480)), "is blank"),
+        ("dot.png", Image.new("RGB", (1, 1)), "only 1 × 1 pixels"),
+        ("icon.png", Image.linear_gradient("L").resize((16, 16)), "only 16 × 16 pixels"),
+        ("strip.png", Image.linear_gradient("L").resize((900, 2)), "only 900 × 2 pixels"),
+    ],
+)
+def test_what_a_failed_download_leaves_is_refused(name, image, cause, artwork):
+    with pytest.raises(InputError, match=f"{name}.* {cause}"):
+        open_originals([artwork(name, image)])
+
+
+def test_near_monochromes_by_different_artists_are_usable(artwork, picture):
+    def white_on_white(name):
+        return picture(name).convert("L").point(lambda level: 240 + level // 32)
+
+    works = [replace(artwork(f"{n}.png", white_on_white(n)), artist=n) for n in ("Ann", "Bo", "Cy")]
+    first, second, _ = open_originals(works).values()
+    # Their levels alone would not tell them apart.
+    assert same_picture(first.thumbprint, second.thumbprint)
+
+
+@pytest.mark.parametrize("source", ["studio", "paintings"])
+def test_a_rescaled_copy_is_refused_under_another_artist_only(source, request, artwork, load):
+    works = load(source if source == "studio" else request.getfixturevalue("test_data") / source)
+    copies = [
+        artwork(f"copy of {work.id}.jpg", load_image(work.path).reduce(2), quality=75)
+        for work in works
+    ]
+    own = [replace(copy, artist=work.artist) for copy, work in zip(copies, works, strict=True)]
+    assert len(open_originals([*works, *own])) == 2 * len(works)
+    with pytest.raises(InputError) as raised:
+        open_originals([*works, *copies])
+    for work, problem in zip(works, raised.value.problems, strict=True):
+        assert problem.startswith(
+            f"{work.id!r} by {work.artist} and 'copy of {work.id}.jpg' by Ann"
+        )
+
+
+def test_fine_textures_that_shrink_to_one_flat_colour_are_not_copies(artwork):
+    def weave(size):
+        image = Image.new("L", (size, size), 200)
+        image.putpixel((size // 2, size // 2), 190)
+        return image
+
+    blue = Image.merge("RGB", [weave(600).point(lambda level: level - 5), *[weave(600)] * 2])
+    works = [artwork("a.png", weave(512)), replace(artwork("b.png", blue), artist="Bo")]
+    assert set(open_originals(works)) == {"a.png", "b.png"}

@@ -77,7 +77,9 @@ def folder(tmp_path):
         ("pier", "Slack Tide", "Bo Zarnecki", "green"),
         ("well", "Deep Draught", "Cy Velloso", "blue"),
     ]:
-        Image.new("RGB", (1000, 64), colour).save(folder / f"{id}.png")
+        picture = Image.new("RGB", (1000, 64), colour)
+        picture.paste("white", (900, 0, 1000, 32))
+        picture.save(folder / f"{id}.png")
         rows.append(f"{id}.png,{title},{artist}")
     (folder / "collection.csv").write_text("\n".join(rows))
     return folder

@@ -220,3 +220,21 @@ def test_motifs_can_be_kept_outside_the_collection(extract, folder, pools):
     assert extract("--motifs", "mine.json") == 0
     assert list(pools("../mine.json")) == list(pools("../mine.record.json")) == ["barn", "well"]
     assert pools() == {"pier": ["A jetty."]}
+
+
+def test_an_allowed_word_is_not_asked_for_again(extract, folder, pools):
+    table = folder / "collection.csv"
+    table.write_text(table.read_text().replace("Harvest Home", "Tower").replace("title", "naam"))
+    options = ("--works", "barn", "--columns", "title=naam", "--aliases", "Cy Velloso=Cy Roe")
+    assert extract(*options, "--allow-words", "tower") == 0
+    assert pools()["barn"][0] == "A field with a stone tower."
+
+
+def test_an_untitled_work_needs_its_picture_sent(extract, folder, server, pools, capsys):
+    table = folder / "collection.csv"
+    table.write_text(table.read_text().replace("Harvest Home", "Untitled"))
+    assert extract("--text-only") == 4
+    assert "these have none: barn" in capsys.readouterr().err
+    assert server.requests == []
+    assert extract("--works", "barn") == 0
+    assert len(pools()["barn"]) == 4

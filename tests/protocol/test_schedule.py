@@ -2,9 +2,6 @@ import subprocess
 import sys
 from itertools import permutations
 
-import pytest
-
-from arena_bench.protocol.artists import artist_names
 from arena_bench.protocol.judge.references import ARTISTS_A_PANEL, References
 from arena_bench.protocol.paper.prompts import duel_prompt, entry_prompt
 from arena_bench.protocol.schedule import Schedule
@@ -51,22 +48,6 @@ def test_two_spellings_of_a_name_are_one_artist():
     schedule = Schedule(works, Settings())
     assert not schedule.eligible("a", "b")
     assert schedule.eligible("a", "c")
-
-
-@pytest.mark.parametrize(
-    "groups",
-    [
-        [["Vincent van Gogh", "Van Gogh", "Gogh, Vincent van", "V. van Gogh"], ["Jan van Eyck"]],
-        [["Joseph Mallord William Turner", "J. M. W. Turner", "William Turner"], ["Tina Turner"]],
-        [["Rembrandt", "Rembrandt van Rijn"], ["Artist 1"], ["Artist 12"], ["Artist"]],
-        [["Pieter Bruegel"], ["Pieter Bruegel the Younger"], ["Claude Monet"], ["Claude Lorrain"]],
-        [["Ann Smith"], ["Alan Smith"], ["A. Smith"]],
-    ],
-)
-def test_short_forms_of_a_name_are_one_artist(groups):
-    keys = artist_names(name for group in groups for name in group)
-    assert all(len({keys[name] for name in group}) == 1 for group in groups)
-    assert len(set(keys.values())) == len(groups)
 
 
 def test_the_judges_references_grow_in_step_with_the_collection():

@@ -1,12 +1,16 @@
-"""The paper's prompt templates. A Silent Trial's prompt is the motif as written."""
+"""The paper's prompt templates. A Silent Trial's prompt is the motif as written.
+
+The paper has no untitled works. Here they are prompted by their artist alone.
+"""
 
 from arena_bench.protocol.works import Work
 
 
 def entry_prompt(work: Work) -> str:
-    return f"{work.title} in the style of {work.artist}"
+    return f"{work.title or 'An artwork'} in the style of {work.artist}"
 
 
 def duel_prompt(motif: str, defender: Work) -> str:
     scene = motif.strip().removesuffix(".")
-    return f"{scene} in the style of {defender.title} by {defender.artist}."
+    style = f"{defender.title} by {defender.artist}" if defender.title else defender.artist
+    return f"{scene} in the style of {style}."

@@ -8,6 +8,7 @@ from collections.abc import Collection, Sequence
 from arena_bench.protocol.figures import describe_change, describe_rate
 from arena_bench.protocol.records import Duel, Picture, SilentTrial
 from arena_bench.protocol.statistics import Change
+from arena_bench.protocol.works import shown_title
 from arena_bench.reports import wording
 from arena_bench.reports.pictures import large_path, original_path, picture_path
 from arena_bench.reports.report import CaseResult, MetricReport, Report
@@ -27,8 +28,8 @@ def page_data(report: Report, paths: Collection[str], show_originals: bool) -> J
         "showOriginals": show_originals,
         "firstMetric": next((one.metric for one in wording.reasons(report) if one.metric), None),
         "works": [
-            {"id": one.id, "title": one.title, "artist": one.artist, "year": one.year}
-            | {"picture": packer.present(original_path(one))}
+            {"id": one.id, "title": shown_title(one.title, one.id), "artist": one.artist}
+            | {"year": one.year, "picture": packer.present(original_path(one))}
             for one in report.artworks
         ],
         "cases": [packer.case(one) for one in report.cases],

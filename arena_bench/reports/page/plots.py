@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from arena_bench.protocol.figures import describe_rate
+from arena_bench.protocol.works import shown_title
 from arena_bench.reports.page.charts import Axis, Dot, Plot, Point, line_chart
 from arena_bench.reports.report import MetricReport, Report
 
@@ -72,7 +73,7 @@ def _delta_sweep(metric: MetricReport) -> Plot | None:
 
 def _imitation_against_wins(report: Report, name: str) -> Plot | None:
     metric = report.metrics[name]
-    titles = {work.id: work.title for work in report.artworks}
+    titles = {work.id: shown_title(work.title, work.id) for work in report.artworks}
     named = {f.artwork for f in report.findings if f.status == "fail" and f.metric in (None, name)}
     dots = [
         Dot(row.imitation, row.total_wins, titles.get(row.artwork, ""), row.artwork in named)
