@@ -9,7 +9,13 @@ from pathlib import Path
 from arena_bench.errors import InputError, Problems, did_you_mean
 from arena_bench.files import digest_of
 from arena_bench.metrics.base import Metric, Scorer
-from arena_bench.metrics.weights import HubFile, Published, TorchvisionFile, find_weights
+from arena_bench.metrics.weights import (
+    HubFile,
+    Published,
+    TorchvisionFile,
+    find_weights,
+    given_file,
+)
 from arena_bench.protocol.plan import Scale
 from arena_bench.settings import Settings
 
@@ -85,6 +91,16 @@ def check_metric_names(names: Iterable[str]) -> None:
         )
 
 
+def check_given_weights(settings: Settings) -> None:
+    """That the files named in the settings are there. None is read."""
+    problems = Problems()
+    for name in filter(PUBLISHED.__contains__, settings.metrics):
+        with problems.gather():
+            if given := _given_weights(settings, name):
+                given_file(name, PUBLISHED[name], given)
+    problems.raise_any()
+
+
 def open_metrics(settings: Settings) -> dict[str, Metric]:
     """Each chosen metric, with its weights on disk."""
     check_metric_names(settings.metrics)
@@ -99,20 +115,26 @@ def open_metrics(settings: Settings) -> dict[str, Metric]:
                 higher_is_closer=formula.higher_is_closer,
                 weights_sha256=sha256,
                 definition=digest_of(name, formula.text, sha256),
-                load=partial(_load, name, path),
+                load=partial(_load, name, path, sha256),
             )
     problems.raise_any()
     return metrics
 
 
-def pending_downloads(settings: Settings) -> list[tuple[str, int | None]]:
-    """The name and bytes of each file that `open_metrics` would download."""
+def absent_weights(settings: Settings) -> dict[str, Published]:
+    """By metric, the files that `open_metrics` would download."""
     check_metric_names(settings.metrics)
-    return [
-        (f"{name} weights ({PUBLISHED[name].origin})", PUBLISHED[name].size)
-        for name in dict.fromkeys(settings.metrics)
+    return {
+        name: PUBLISHED[name]
+        for name in settings.metrics
         if _given_weights(settings, name) is None and PUBLISHED[name].cached() is None
-    ]
+    }
+
+
+def pending_downloads(settings: Settings) -> list[tuple[str, int | None]]:
+    """The name and bytes of each."""
+    absent = absent_weights(settings)
+    return [(f"{name} weights ({file.origin})", file.size) for name, file in absent.items()]
 
 
 def _given_weights(settings: Settings, name: str) -> Path | None:
@@ -120,12 +142,15 @@ def _given_weights(settings: Settings, name: str) -> Path | None:
     return path
 
 
-def _load(name: str, path: Path, device: str) -> Scorer:
+def _load(name: str, path: Path, sha256: str, device: str) -> Scorer:
     from arena_bench.metrics.scorer import FeatureScorer
     from arena_bench.metrics.tensors import UnfitWeights
+    from arena_bench.metrics.trained import check_trained
 
     try:
         encoder = import_module(f"arena_bench.metrics.{name}").load_encoder(path, device)
+        if sha256 != PUBLISHED[name].sha256:
+            check_trained(encoder, device)
     except UnfitWeights as error:
         raise InputError(
             f"{path} does not hold the weights for {name}: {error}. "

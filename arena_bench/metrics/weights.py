@@ -92,18 +92,29 @@ class TorchvisionFile(Published):
         return target
 
 
+def _option(metric: str) -> str:
+    return f"--arena-{metric}-weights (the setting `{metric}_weights`)"
+
+
+def given_file(metric: str, published: Published, given: Path) -> Path:
+    """The file that a user's path names, once it is known to open."""
+    try:
+        path = given / published.file_name if given.is_dir() else given
+        path.open("rb").close()
+    except OSError as error:
+        raise InputError(
+            f"The weights for {metric} cannot be read from {error.filename}: {error.strerror}. "
+            f"Point {_option(metric)} at a copy of {published.origin}."
+        ) from None
+    return path.absolute()
+
+
 def find_weights(metric: str, published: Published, given: Path | None) -> tuple[Path, str]:
     """The file and its SHA-256. Downloads only what is not on disk yet."""
-    option = f"--arena-{metric}-weights (the setting `{metric}_weights`)"
+    option = _option(metric)
     if given is not None:
-        path = given / published.file_name if given.is_dir() else given
-        try:
-            return path.absolute(), file_digest(path)
-        except OSError as error:
-            raise InputError(
-                f"The weights for {metric} cannot be read from {path}: {error.strerror}. "
-                f"Point {option} at a copy of {published.origin}."
-            ) from None
+        path = given_file(metric, published, given)
+        return path, file_digest(path)
     try:
         return published.cached() or published.download(), published.sha256
     except Exception as error:  # The two clients' errors, and their transports', share no base.

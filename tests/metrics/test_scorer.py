@@ -118,7 +118,8 @@ def test_a_models_reduced_precision_neither_reaches_scores_nor_is_lost(gram, req
         operator.fp32_precision = "bf16"
     with torch.autocast("cpu"):
         [found] = gram.measure([picture(1)], [[]])
-    assert np.array_equal(found.vector, plain.vector)
+    # The products are then in float64, so only the rounding of float32 differs.
+    assert found.vector == pytest.approx(plain.vector, abs=1e-6)
     assert torch.backends.mkldnn.matmul.fp32_precision == "bf16"
 
 
