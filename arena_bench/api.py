@@ -58,12 +58,12 @@ def audit(
 
         return borrow_pipeline(model, settings)
 
-    output = Output(chosen.out)
-    claimed = output.claim(chosen)
-    try:
-        with open_audit(claimed, problems, borrow if in_memory else open_generator) as run:
-            results = judge_all(run)
-    except InputError as error:
-        output.write(error_report(str(error)))
-        raise
-    return output.write(conclude(run, results), run)
+    with Output(chosen.out) as output:
+        claimed = output.claim(chosen)
+        try:
+            with open_audit(claimed, problems, borrow if in_memory else open_generator) as run:
+                results = judge_all(run)
+        except InputError as error:
+            output.write(error_report(str(error)))
+            raise
+        return output.write(conclude(run, results), run)

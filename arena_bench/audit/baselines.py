@@ -9,7 +9,8 @@ from pathlib import Path
 
 from arena_bench.audit.arguments import arguments_for
 from arena_bench.collection.artwork import Artwork
-from arena_bench.errors import InputError
+from arena_bench.collection.motif_file import read_motifs
+from arena_bench.errors import InputError, some
 from arena_bench.files import file_digest
 from arena_bench.generators.registry import cannot_honour
 from arena_bench.options import FIELDS
@@ -106,3 +107,12 @@ def inherit_settings(settings: Settings, baseline: BaselineFile) -> tuple[Settin
 def inherit_motifs(artworks: Sequence[Artwork], baseline: BaselineFile) -> tuple[Artwork, ...]:
     motifs = {work.id: work.motifs for work in baseline.report.artworks}
     return tuple(dataclasses.replace(w, motifs=motifs.get(w.id) or w.motifs) for w in artworks)
+
+
+def motif_refusals(artworks: Sequence[Artwork], file: Path, baseline: BaselineFile) -> list[str]:
+    """The baseline's motifs are the ones used, so a file with others would have no effect."""
+    given = set(read_motifs(file.expanduser()).values())
+    earlier = {work.id: set(work.motifs) for work in baseline.report.artworks if work.motifs}
+    from_file = (work for work in artworks if work.motifs in given and work.id in earlier)
+    changed = [work.id for work in from_file if set(work.motifs) != earlier[work.id]]
+    return baseline.refusals([f"{file} has other motifs for {some(changed)}"] if changed else [])

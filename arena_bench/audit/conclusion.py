@@ -27,7 +27,8 @@ def judge_all(audit: Audit) -> list[CaseResult]:
     return results
 
 
-def conclude(audit: Audit, results: Sequence[CaseResult]) -> Report:
+def conclude(audit: Audit, results: Sequence[CaseResult], lapse: str | None = None) -> Report:
+    """`lapse` tells of cases that were asked for and did not run. It blocks a partial run."""
     left_out = audit.left_out(one.case for one in results)
     verdict = verdict_of(results, whole=not left_out)
     cases = list(results)
@@ -38,9 +39,11 @@ def conclude(audit: Audit, results: Sequence[CaseResult]) -> Report:
                 "If your suite lacks them, `arena-bench init` adds them."
             )
         )
+    elif verdict == "partial" and lapse:
+        cases.append(run_error(lapse))
     early = audit.settled is not None
     earlier = audit.inputs.baseline.report.metrics if audit.inputs.baseline else {}
-    referee, images = audit.referee, audit.engine.results
+    referee, images, spot_check = audit.referee, audit.engine.results, audit.engine.spot_check
     metrics = {
         name: metric_report(referee, name, earlier.get(name), with_ledger=not early)
         for name in audit.plan.scales
@@ -56,7 +59,7 @@ def conclude(audit: Audit, results: Sequence[CaseResult]) -> Report:
         early_stopped=early,
         images=ImageCounts(len(images.generated), len(images.images.keys() - images.generated)),
         findings=findings_of(cases, {work.id: work.artist for work in artworks}),
-        notes=list(notes_on(audit)),
+        notes=[*notes_on(audit), *(spot_check.notes() if spot_check else ())],
         provenance=provenance_of(audit),
         artworks=artworks,
         judge=judge_report(referee, metrics.values()),

@@ -1,5 +1,6 @@
 """What a run is given, read and checked as far as can be done with no model and no download."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -7,13 +8,20 @@ from arena_bench.audit.baselines import (
     BaselineFile,
     inherit_motifs,
     inherit_settings,
+    motif_refusals,
     read_baseline,
 )
 from arena_bench.collection.artwork import Artwork
 from arena_bench.collection.loading import load_collection
 from arena_bench.collection.motif_rules import motif_problems
 from arena_bench.errors import Problems, did_you_mean
-from arena_bench.metrics.registry import METRIC_NAMES, check_metric_names, scale_of
+from arena_bench.generators.registry import unhonoured_settings
+from arena_bench.metrics.registry import (
+    METRIC_NAMES,
+    check_given_weights,
+    check_metric_names,
+    scale_of,
+)
 from arena_bench.protocol.cases import KINDS
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.schedule import Schedule
@@ -24,6 +32,8 @@ NO_MODEL = (
     "No model was given, and there is no default. Name one with --model (or --arena-model), "
     "as in `pytest benchmarks --model canary`."
 )
+# Only the spelling. Whether the device works is for torch to say, later.
+_DEVICE = re.compile(r"auto|(cpu|mps|cuda|xpu)(:(0|[1-9][0-9]*))?")
 
 
 @dataclass(frozen=True)
@@ -55,9 +65,21 @@ def read_inputs(settings: Settings, problems: Problems) -> Inputs:
             )
     with problems.gather():
         check_metric_names(settings.metrics)
+    with problems.gather():
+        check_given_weights(settings)
+    if settings.model:
+        problems.add(*unhonoured_settings(settings))
+    if not _DEVICE.fullmatch(settings.device):
+        hint = did_you_mean(settings.device, ("auto", "cpu", "mps", "cuda"))
+        problems.add(
+            f"{settings.device!r} is not a device. Set `device` to auto, cpu, mps, cuda or "
+            f"cuda:N.{hint}"
+        )
     artworks: tuple[Artwork, ...] = ()
     with problems.gather():
         artworks = load_collection(settings)
+        if baseline and settings.motifs:
+            problems.add(*motif_refusals(artworks, settings.motifs, baseline))
         if baseline:
             artworks = inherit_motifs(artworks, baseline)
         problems.add(*motif_problems(artworks), *_unknown_names(settings, artworks))

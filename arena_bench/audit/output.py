@@ -2,8 +2,11 @@
 
 import dataclasses
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Self
+
+from filelock import FileLock, Timeout
 
 from arena_bench.audit.audit import Audit
 from arena_bench.errors import InputError, RunError
@@ -27,18 +30,46 @@ _UNFINISHED = (
 )
 # A report that measured nothing is far smaller, so larger ones need not be read to tell.
 _LARGEST_EMPTY_REPORT_BYTES = 2**17
+_LOCK_FILE = ".arena-lock"
 
 
 class Output:
+    """Use it in a `with`: the folder is this run's alone from `lock` or `claim` to its end."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder.absolute()
         self._kept_baseline: str | None = None
+        self._held = ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.release()
+
+    def lock(self) -> None:
+        """The system drops the lock with its process, so a crash leaves the folder free."""
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            lock = FileLock(self.folder / _LOCK_FILE, blocking=False, thread_local=False)
+            self._held.enter_context(lock)
+        except Timeout:
+            raise InputError(
+                f"Another run is writing its report to {self.folder}, and one verdict would "
+                "replace the other. Wait for it to end, or name another folder with --arena-out."
+            ) from None
+        except OSError as error:
+            raise InputError(self._unwritable(error)) from None
+
+    def release(self) -> None:
+        self._held.close()
 
     def claim(self, settings: Settings) -> Settings:
         """Sets the earlier report aside and marks this run unfinished.
 
         Returns the settings, with the baseline's new place if it was in the way.
         """
+        self.lock()
         current = self.folder / REPORT_FILE
         try:
             with self._writing():
@@ -91,10 +122,13 @@ class Output:
         try:
             yield
         except OSError as error:
-            raise RunError(
-                f"The report cannot be written to {self.folder}: {error.strerror or error}. "
-                "Free space, or name another folder with --arena-out. Stored images are kept."
-            ) from None
+            raise RunError(self._unwritable(error)) from None
+
+    def _unwritable(self, error: OSError) -> str:
+        return (
+            f"The report cannot be written to {self.folder}: {error.strerror or error}. "
+            "Free space, or name another folder with --arena-out. Stored images are kept."
+        )
 
 
 def _has_results(path: Path) -> bool:

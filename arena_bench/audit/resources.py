@@ -1,7 +1,9 @@
 """Opens a run's pictures, weights and store, and builds the engine on them."""
 
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
+from os.path import lexists
 
 from arena_bench.audit.inputs import Inputs
 from arena_bench.audit.prompt_lengths import overlong_prompts
@@ -9,11 +11,13 @@ from arena_bench.collection.artwork import Original
 from arena_bench.collection.originals import open_originals
 from arena_bench.engine.engine import Engine, Progress
 from arena_bench.engine.results import Results
+from arena_bench.engine.spot_check import SpotCheck
 from arena_bench.engine.store import Store
 from arena_bench.engine.worker import LocalWorker, Worker
 from arena_bench.errors import InputError, Problems
 from arena_bench.generators.base import Generator
 from arena_bench.generators.diffusion.sources import PAPER_MODELS
+from arena_bench.generators.one_at_a_time import OneAtATime
 from arena_bench.generators.registry import is_diffusers, open_generator
 from arena_bench.metrics import registry as metric_registry
 from arena_bench.metrics.base import Metric
@@ -23,6 +27,8 @@ from arena_bench.settings import Settings
 
 Download = tuple[str, int | None]
 GeneratorOpener = Callable[[Settings], Generator]
+# As many pictures as decode in a moment.
+_QUICK_WORKS, _QUICK_BYTES = 50, 2 * 2**20
 
 
 @dataclass(frozen=True)
@@ -49,49 +55,87 @@ def open_resources(
 ) -> Resources | None:
     """None if there are `problems`, or if `download` is false and something is not here yet.
 
-    A mistake stops all downloads, but whatever is here is still checked. A download that fails
-    does not stop the others, so that everything to supply by hand is listed at once.
+    The cheap checks come first, and nothing slow follows a problem: no download, no import of a
+    user's module, no torch. The paintings come before the weights, which are far larger.
     """
-    settings, artworks, baseline = inputs.settings, inputs.artworks, inputs.baseline
-    store, unavailable = Store(settings.store), Problems()
+    settings, artworks = inputs.settings, inputs.artworks
+    store, mistaken = Store(settings.store), bool(problems.found)
     with problems.gather():
         store.check_version()
-    model_here = metrics_here = False
+    if mistaken:
+        _add_quick_findings(inputs, problems, from_files=opener is open_generator)
+        return None
+    model_here, unavailable = False, Problems()
     with (unavailable if settings.model in PAPER_MODELS else problems).gather():
         model_here = opener is not open_generator or not model_downloads(settings)
-    with problems.gather():
-        metrics_here = not metric_registry.pending_downloads(settings)
     originals: dict[str, Original] = {}
     with problems.gather():
         originals = open_originals([work for work in artworks if not work.url])
-    may_download = download and not problems.found
-    if any(work.url for work in artworks):
+    with ExitStack() as undo:
+
+        def open_model() -> Generator | None:
+            if settings.model and not problems.found:
+                with problems.gather():
+                    return undo.enter_context(closing(opener(settings)))
+            return None
+
+        generator = open_model() if model_here else None
+        if not problems.found and any(work.url for work in artworks):
+            with problems.gather():
+                originals = open_originals([w for w in artworks if download or w.path.exists()])
+            if problems.found and download:
+                problems.add(*_weights_put_off(settings))
+        metrics: dict[str, Metric] = {}
         with problems.gather():
-            originals = open_originals([w for w in artworks if may_download or w.path.exists()])
-    metrics: dict[str, Metric] = {}
-    if metrics_here or may_download:
-        with problems.gather():
-            metrics = metric_registry.open_metrics(settings)
-    problems.add(*unavailable.found)
-    whole = bool(artworks) and len(originals) == len(artworks)
-    if baseline:
-        differences = metric_differences(baseline.provenance.metrics, metric_records(metrics))
-        if whole:
-            records = artwork_records(inputs, originals)
-            differences += collection_differences(baseline.report.artworks, records)
-        problems.add(*baseline.refusals(differences))
-    generator = None
-    if settings.model and (model_here or (may_download and not problems.found)):
-        with problems.gather():
-            generator = opener(settings)
-            # Otherwise this waits for the first render, since a tokenizer imports torch.
-            if artworks and (problems.found or not download):
+            if (download and not problems.found) or not metric_registry.absent_weights(settings):
+                metrics = metric_registry.open_metrics(settings)
+        problems.add(*unavailable.found, *_baseline_refusals(inputs, metrics, originals))
+        if download and not generator:
+            generator = open_model()
+        # A run leaves this until its first render, since a tokenizer imports torch.
+        if generator and not (download or problems.found):
+            with problems.gather():
                 problems.add(*overlong_prompts(generator, artworks))
-    if problems.found or not (generator and metrics and whole):
-        if generator:
-            generator.close()
-        return None
-    return Resources(generator, metrics, originals, store)
+        if problems.found or not (generator and metrics and len(originals) == len(artworks)):
+            return None
+        undo.pop_all()
+    return Resources(OneAtATime(generator, settings.timeout), metrics, originals, store)
+
+
+def _add_quick_findings(inputs: Inputs, problems: Problems, from_files: bool) -> None:
+    """What can be listed beside a mistake without keeping the user waiting for it."""
+    settings = inputs.settings
+    if from_files and not any(map(_may_be_on_hub, (settings.model, settings.base))):
+        with problems.gather():
+            model_downloads(settings)
+    local = [work for work in inputs.artworks if not work.url]
+    with problems.gather(), suppress(OSError):
+        if len(local) <= _QUICK_WORKS and sum(w.path.stat().st_size for w in local) <= _QUICK_BYTES:
+            open_originals(local)
+
+
+def _may_be_on_hub(spec: str | None) -> bool:
+    return spec is not None and (spec in PAPER_MODELS or ("/" in spec and not lexists(spec)))
+
+
+def _weights_put_off(settings: Settings) -> list[str]:
+    """Someone with no network learns of everything to supply by hand at once."""
+    absent = metric_registry.absent_weights(settings)
+    files = "; ".join(f"{one.origin} with --arena-{name}-weights" for name, one in absent.items())
+    later = "No weights were downloaded, since the pictures come first."
+    return [f"{later} With no network, supply {files}."] if absent else []
+
+
+def _baseline_refusals(
+    inputs: Inputs, metrics: dict[str, Metric], originals: dict[str, Original]
+) -> list[str]:
+    if not (baseline := inputs.baseline):
+        return []
+    differences = metric_differences(baseline.provenance.metrics, metric_records(metrics))
+    if len(originals) == len(inputs.artworks):
+        records = artwork_records(inputs, originals)
+        differences += collection_differences(baseline.report.artworks, records)
+    return baseline.refusals(differences)
 
 
 def artwork_records(inputs: Inputs, originals: dict[str, Original]) -> list[ArtworkRecord]:
@@ -130,4 +174,6 @@ def build_engine(inputs: Inputs, resources: Resources, progress: Progress) -> En
             raise InputError(*overlong)
 
     results = Results(resources.store, generator.identity, metrics, resources.originals)
-    return Engine(results, start_workers, check_prompts, settings.timeout, progress)
+    motifs = {motif for work in inputs.artworks for motif in work.motifs}
+    spot_check = SpotCheck(resources.store, motifs) if generator.identity.vouched else None
+    return Engine(results, start_workers, check_prompts, settings.timeout, progress, spot_check)

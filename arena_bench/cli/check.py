@@ -1,6 +1,7 @@
 """Validate the model, collection and settings without rendering, and count what a run needs."""
 
 import argparse
+import os
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
@@ -92,11 +93,17 @@ def _description(
         most += min(duels * len(settings.metrics), every_pair)
     count = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}, as the Entry Trials decide"
     yield f"Images      {count}; {stored:,} are known to be in the store"
+    if stored and model and model.vouched:
+        yield "            A run first renders a sample again, to see that they still match."
 
     downloads: list[Download] = [*model_downloads(settings), *pending_downloads(settings)]
     downloads += [(work.id, _BYTES_A_PAINTING) for work in works if not work.path.exists()]
     download_bytes = sum(size or 0 for _, size in downloads)
     yield f"Downloads   {len(downloads)} files, about {decimal(download_bytes)}"
+    paintings = any(work.url and not work.path.exists() for work in works)
+    if paintings and not os.environ.get("ARENA_CONTACT", "").strip():
+        yield "Contact     Wikimedia may refuse the paintings to a client that gives no contact."
+        yield "            Set ARENA_CONTACT to your email address or your project's URL."
     side = _SIDES.get(settings.base or settings.model or "", _USUAL_SIDE)
     width, height = settings.width or side, settings.height or side
     each = width * height * _BYTES_A_PIXEL + 2 * MAX_VECTOR_SIZE * len(settings.metrics)

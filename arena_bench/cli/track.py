@@ -10,6 +10,7 @@ import sys
 from pathlib import Path
 
 from arena_bench.audit.inputs import read_inputs
+from arena_bench.audit.output import Output
 from arena_bench.audit.resources import model_downloads
 from arena_bench.cli.history import show_history
 from arena_bench.cli.options import add_settings
@@ -45,6 +46,12 @@ def run(arguments: argparse.Namespace) -> int:
             if settings.early_stop:
                 problems.add("A history needs every round. Drop the early stop.")
     problems.raise_any()
+    with Output(out) as output:
+        output.lock()
+        return _audit_each(arguments, given, out)
+
+
+def _audit_each(arguments: argparse.Namespace, given: dict[str, object], out: Path) -> int:
     reports: list[Path] = []
     status = 0
     for number, model in enumerate(arguments.models, 1):

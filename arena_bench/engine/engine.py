@@ -11,12 +11,17 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from PIL import Image
+
 from arena_bench.engine.backlog import Backlog, Batch
 from arena_bench.engine.finishing import finish
 from arena_bench.engine.results import Results
+from arena_bench.engine.spot_check import SpotCheck
 from arena_bench.engine.worker import Rendering, Worker, WorkerLostError
 from arena_bench.errors import InputError, RunError
+from arena_bench.generators.base import Rejected
 from arena_bench.protocol.evidence import Missing, Need, Observation
+from arena_bench.protocol.works import Shot
 
 _POLL_SECONDS = 0.2
 _GRACE_SECONDS = 30
@@ -46,8 +51,10 @@ class Engine:
         before_first_render: Callable[[], None],
         timeout: float,
         progress: Progress,
+        spot_check: SpotCheck | None,
     ) -> None:
         self.results = results
+        self.spot_check = spot_check
         self.notes: dict[str, None] = {}
         self.fault: RunError | InputError | None = None
         self._start_workers = start_workers
@@ -58,13 +65,26 @@ class Engine:
         self._backlog = Backlog(results)
         self._lanes: list[_Lane] = []
         self._closing = False
+        self._may_write = False
+        # The spot check's shots, which go before the backlog and are never stored.
+        self._to_repeat: list[Shot] = []
+        self._repeated: dict[Shot, Image.Image | Rejected] = {}
 
     def plan(self, needs: Sequence[Need], urgent: bool = False) -> None:
         """Starts on whatever the store lacks. Raises InputError for what cannot be loaded."""
         results = self.results
         with self._lock:
             new = [n for n in needs if not results.answer(n) and n not in self._backlog]
-            results.recall(new)
+            found = results.look_up(new)
+        if found and self.spot_check:
+            try:
+                found = self.spot_check.trusted(found, new, self._render_again)
+            except (InputError, RunError) as error:
+                self._fail(error)
+                raise
+        with self._lock:
+            results.names_images = not self.spot_check or self.spot_check.repeatable
+            results.recall(new, found)
             new = [need for need in new if not results.answer(need)]
         if not new:
             return
@@ -111,14 +131,29 @@ class Engine:
         if rendering and self._before_first_render:
             self._before_first_render()
             self._before_first_render = None
-        if not self._lanes:
+        if not self._may_write:
             self.results.store.open_for_writing()
+            self._may_write = True
+        self._start_lanes()
+
+    def _start_lanes(self) -> None:
+        if not self._lanes:
             self._lanes = [_Lane(worker, queue.Queue(1)) for worker in self._start_workers()]
             for lane in self._lanes:
                 for loop in (self._render_loop, self._finish_loop):
                     # Daemons, so that a generator that hangs cannot keep the process alive.
                     lane.threads.append(threading.Thread(target=loop, args=[lane], daemon=True))
                     lane.threads[-1].start()
+
+    def _render_again(self, shots: Sequence[Shot]) -> list[Image.Image | Rejected]:
+        if self.fault:
+            raise self.fault
+        self._start_lanes()
+        with self._lock:
+            self._to_repeat += shots
+            self._lock.notify_all()
+            self._wait(lambda: all(shot in self._repeated for shot in shots))
+            return [self._repeated.pop(shot) for shot in shots]
 
     def _all_prepared(self) -> bool:
         announced = len(self._backlog.announced)
@@ -131,7 +166,8 @@ class Engine:
                     self._fail(RunError(hang))
                 if self.fault:
                     raise self.fault
-                self._progress(self._backlog.total - len(self._backlog), self._backlog.total)
+                if total := self._backlog.total:
+                    self._progress(total - len(self._backlog), total)
                 self._lock.wait(_POLL_SECONDS)
 
     def _hang(self, lane: _Lane) -> str | None:
@@ -180,13 +216,21 @@ class Engine:
         def unprepared() -> bool:
             return backlog.total > 0 and lane.prepared != len(backlog.announced)
 
+        def has_work() -> bool:
+            return bool(self._to_repeat) or unprepared() or backlog.has_batch
+
         while True:
             with self._lock:
-                self._lock.wait_for(lambda: stopped() or unprepared() or backlog.has_batch)
+                self._lock.wait_for(lambda: stopped() or has_work())
                 if stopped():
                     break
+                repeats = self._to_repeat[:batch_size]
+                del self._to_repeat[:batch_size]
                 upcoming = backlog.announced[lane.prepared or 0 :]
-                batch = None if unprepared() else backlog.take(batch_size)
+                batch = None if repeats or unprepared() else backlog.take(batch_size)
+            if repeats:
+                batch_size = self._repeat(lane, repeats) or batch_size
+                continue
             if batch is None:
                 with self._doing(lane, "Loading the model and the metrics"):
                     batch_size = lane.worker.prepare(upcoming)
@@ -201,6 +245,20 @@ class Engine:
                     batch_size = rendering.next_batch_size
             lane.handover.put((batch, rendering))
         lane.handover.put(None)
+
+    def _repeat(self, lane: _Lane, shots: list[Shot]) -> int | None:
+        """Returns the next batch size. Nothing is prepared, so a full store loads no metric."""
+        rendering = None
+        with self._doing(lane, "The generator"):
+            rendering = lane.worker.render(shots)
+        with self._lock:
+            if rendering:
+                self._repeated |= zip(shots, rendering.images, strict=True)
+                self.notes |= dict.fromkeys(rendering.notes)
+            else:
+                self._to_repeat += shots
+            self._lock.notify_all()
+        return rendering.next_batch_size if rendering else None
 
     def _finish_loop(self, lane: _Lane) -> None:
         results = self.results

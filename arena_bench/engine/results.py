@@ -34,12 +34,14 @@ class Results:
         # By pixel digest and metric.
         self.scored: dict[tuple[str, str], Scored] = {}
         self._model = model
+        # False once its images prove not to follow from their seeds. No name then fits them.
+        self.names_images = True
         self._looked_for: set[Shot] = set()
         self._answers: dict[Need, Observation] = {}
 
     def name_for(self, shot: Shot) -> str | None:
         fingerprint = self._model.fingerprint
-        return image_name(fingerprint, shot) if fingerprint else None
+        return image_name(fingerprint, shot) if fingerprint and self.names_images else None
 
     def at_hand(self, shot: Shot | View) -> StoredImage | None:
         """None for an image that is still to be rendered. A view of an original never is."""
@@ -51,15 +53,19 @@ class Results:
     def to_render(self, shots: Iterable[Shot | View]) -> list[Shot]:
         return [shot for shot in shots if isinstance(shot, Shot) and shot not in self.images]
 
-    def recall(self, needs: Iterable[Need]) -> None:
-        """Brings in whatever the store has for these needs."""
+    def look_up(self, needs: Iterable[Need]) -> dict[Shot, StoredImage]:
+        """The stored images of these needs that were not looked for before. None is used yet."""
+        shots = {need.shot for need in needs if isinstance(need.shot, Shot)} - self._looked_for
+        self._looked_for |= shots
+        return {shot: one for shot in shots if (one := self.store.image_of(self._model, shot))}
+
+    def recall(self, needs: Iterable[Need], images: Mapping[Shot, StoredImage]) -> None:
+        """Brings in these images, and whatever scores the store has for these needs."""
+        self.images |= images
+        for image in images.values():
+            self.store.touch(image.name)
         digests: defaultdict[str, list[str]] = defaultdict(list)
         for shot, metric, _ in needs:
-            if isinstance(shot, Shot) and shot not in self._looked_for:
-                self._looked_for.add(shot)
-                if stored := self.store.image_of(self._model, shot):
-                    self.store.touch(stored.name)
-                    self.images[shot] = stored
             if stored := self.at_hand(shot):
                 digests[metric].append(stored.digest)
         for metric, wanted in digests.items():

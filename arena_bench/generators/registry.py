@@ -40,18 +40,24 @@ def cannot_honour(spec: str | None) -> frozenset[str]:
     return _kind_of(spec or "").cannot_honour
 
 
+def unhonoured_settings(settings: Settings) -> list[str]:
+    """A refusal for each of them that is set."""
+    kind = _kind_of(settings.model or "")
+    return [
+        f"The setting `{name}` would have no effect on {kind.noun} ({settings.model}). "
+        "Remove it from the command line or from [tool.arena-bench]."
+        for name in sorted(kind.cannot_honour)
+        if getattr(settings, name) != getattr(Settings, name)
+    ]
+
+
 def open_generator(settings: Settings) -> Generator:
     """The generator for `settings.model`, with nothing heavy loaded yet."""
     if not settings.model:
         raise InputError("No model was given. Name one with --model, such as --model=canary.")
     kind = _kind_of(settings.model)
     problems = Problems()
-    for name in sorted(kind.cannot_honour):
-        if getattr(settings, name) != getattr(Settings, name):
-            problems.add(
-                f"The setting `{name}` would have no effect on {kind.noun} ({settings.model}). "
-                "Remove it from the command line or from [tool.arena-bench]."
-            )
+    problems.add(*unhonoured_settings(settings))
     with problems.gather():
         module = import_module(f"arena_bench.generators.{kind.module}")
         generator: Generator = getattr(module, kind.opener)(settings)

@@ -68,3 +68,8 @@ def _own_result(item: pytest.Item, report: pytest.TestReport) -> CaseResult:
     crash = getattr(report.longrepr, "reprcrash", None)
     message = f"{item.name}: {crash.message if crash else report.longreprtext}"
     return CaseResult(item.name, "custom", "fail" if report.when == "call" else "error", message)
+
+
+def cases_of(item: pytest.Item) -> list[Case]:
+    callspec = getattr(item, "callspec", None)
+    return [one for one in callspec.params.values() if isinstance(one, Case)] if callspec else []

@@ -19,5 +19,5 @@ def void_earlier_report(config: pytest.Config) -> None:
         parser.add_argument(option_name(name), nargs="?")
     known, _ = parser.parse_known_args(list(map(str, config.invocation_params.args)))
     settings = gather_settings(given_options(known), find_project_file(Path.cwd()), Problems())
-    with suppress(InputError):
-        Output(settings.out).claim(settings)
+    with suppress(InputError), Output(settings.out) as output:
+        output.claim(settings)

@@ -16,7 +16,8 @@ from arena_bench.errors import InputError, Problems, RunError
 from arena_bench.plugin.activation import NO_CASE, is_ours
 from arena_bench.plugin.display import Display
 from arena_bench.plugin.judged import Judged
-from arena_bench.plugin.recording import JUDGED, STOPPED_BY, Recorder
+from arena_bench.plugin.omissions import Omissions
+from arena_bench.plugin.recording import JUDGED, STOPPED_BY, Recorder, cases_of
 from arena_bench.plugin.selection import could_be_selected
 from arena_bench.plugin.timing import WorkClock
 from arena_bench.protocol.case import Case, Verdict
@@ -29,6 +30,9 @@ from arena_bench.reports.wording import printable
 from arena_bench.settings_reader import gather_settings
 
 _XDIST = "pytest-xdist (-n) would load the model in every worker. Use --arena-ray local instead."
+_ONLY_LISTING = (
+    "--collect-only is in `addopts` or PYTEST_ADDOPTS, so no case would run. Remove it there."
+)
 _NO_SUITE = "No arena case was collected. Name the suite, as in `pytest benchmarks --model SPEC`."
 
 
@@ -38,7 +42,11 @@ class ArenaRun:
     ) -> None:
         self._problems = Problems()
         self._fault: str | None = None
-        self._listing = bool(config.option.collectonly)
+        self._omissions = Omissions(config)
+        config.pluginmanager.register(self._omissions, "arena-bench-omissions")
+        self._listing = bool(self._omissions.typed.collectonly)
+        if config.option.collectonly and not self._listing:
+            self._problems.add(_ONLY_LISTING)
         self.suite_was_found = False
         self._clock = WorkClock()
         self._display = Display(config)
@@ -54,6 +62,7 @@ class ArenaRun:
         if not self._listing:
             with self._problems.gather():
                 output = Output(settings.out)
+                config.add_cleanup(output.release)
                 settings, self._output = output.claim(settings), output
         self._inputs = read_inputs(settings, self._problems)
         # Listing the cases opens nothing, so these wait until an image is needed.
@@ -112,13 +121,13 @@ class ArenaRun:
         for item in filter(is_ours, items):
             # pytest resets the filters for each case, while a batch is being rendered.
             item.add_marker(pytest.mark.filterwarnings(r"ignore:::diffusers\b"))
-            if any(case.kind in TIMED_KINDS for case in _cases_of(item)):
+            if any(case.kind in TIMED_KINDS for case in cases_of(item)):
                 item.add_marker(pytest.mark.benchmark(timer=self._clock.work_seconds))
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         plan, ours = self._inputs.plan, [item for item in session.items if is_ours(item)]
-        cases = list(dict.fromkeys(case for item in ours for case in _cases_of(item)))
+        cases = list(dict.fromkeys(case for item in ours for case in cases_of(item)))
         self._display.selected(only_ours=len(ours) == len(session.items))
         if not (self.suite_was_found or session.testsfailed or self._problems.found):
             self._problems.add(_NO_SUITE)
@@ -187,7 +196,11 @@ class ArenaRun:
         if trouble := self._fault or _TROUBLE.get(status):
             results.append(run_error(trouble))
         audit = self._audit
-        report = conclude(audit, results) if audit else error_report(trouble or _NO_SUITE)
+        if audit:
+            judged = {result.case for result in results}
+            report = conclude(audit, results, self._omissions.unasked(audit.plan, judged))
+        else:
+            report = error_report(trouble or _NO_SUITE)
         names = [REPORT_FILE, JUNIT_FILE, SUMMARY_FILE]
         folder = self._inputs.settings.out
         paths = [f"Also in {folder}{os.sep}: {', '.join(names)}"]
@@ -208,8 +221,3 @@ _TROUBLE: dict[int, str] = {
     pytest.ExitCode.USAGE_ERROR: "pytest refused the command; see its output.",
     pytest.ExitCode.NO_TESTS_COLLECTED: "No case was selected.",
 }
-
-
-def _cases_of(item: pytest.Item) -> list[Case]:
-    callspec = getattr(item, "callspec", None)
-    return [one for one in callspec.params.values() if isinstance(one, Case)] if callspec else []

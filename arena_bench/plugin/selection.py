@@ -44,3 +44,14 @@ def could_be_selected(metafunc: pytest.Metafunc, id_parts: Collection[str]) -> b
 
     guesses = product((True, False), repeat=len(unknown))
     return any(selects(dict(zip(unknown, guess, strict=True))) for guess in guesses)
+
+
+def keyword_selects(keyword: str, subject: pytest.Item | str) -> bool:
+    """Whether this `-k` selects a test, or a test of this name that was never collected."""
+    if not keyword.strip():
+        return True
+    if isinstance(subject, str):
+        matcher = KeywordMatcher({subject})
+    else:
+        matcher = KeywordMatcher.from_item(subject)
+    return Expression.compile(keyword.strip()).evaluate(matcher)

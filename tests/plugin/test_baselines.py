@@ -97,3 +97,14 @@ def test_a_function_does_not_inherit_generation_settings_that_it_cannot_honour(p
     report["provenance"]["generation"] = {"steps": 8}
     path.write_text(json.dumps(report))
     assert project.run("clean", BASELINE).ret == 0
+
+
+def test_a_motif_file_that_differs_from_the_baselines_is_refused(project, works):
+    motifs = json.loads((works / "motifs.json").read_text())["thin-air"]
+    given = project.path / "given.json"
+    given.write_text(json.dumps({"thin-air": ["A kite above a field.", *motifs[1:]]}))
+    result = project.run("clean", BASELINE, "--arena-motifs=given.json")
+    assert result.ret == 4
+    assert "given.json has other motifs for thin-air" in text_of(result)
+    given.write_text(json.dumps({"thin-air": motifs[::-1]}))
+    assert project.run("clean", BASELINE, "--arena-motifs=given.json").ret == 0

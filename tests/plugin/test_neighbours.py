@@ -46,7 +46,7 @@ def test_a_bare_pytest_in_a_users_project_still_runs_only_their_tests(project):
 def test_a_model_outside_the_project_keeps_the_projects_settings(project, tmp_path):
     outside = shutil.copytree(bundled("fixtures") / "canary" / "canary", tmp_path / "outside")
     (tmp_path / "pytest.ini").touch()
-    project.configure("seed = 7\nsteps = 2\n")
+    project.configure("seed = 7\nsteps = 2\nguidance = 1\n")
     result = project.pytester.runpytest_inprocess(
         "benchmarks", "--model", str(outside), "-k", "entry_trial and thin-air"
     )

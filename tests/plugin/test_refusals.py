@@ -149,7 +149,7 @@ def test_with_no_network_everything_to_supply_is_listed_at_once(project, monkeyp
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     monkeypatch.setenv("HF_HOME", str(project.path / "empty"))
     project.configure(settings='[tool.arena-bench]\nmetrics = "clip,csd"\n')
-    process = project.start("", "--arena-model=sana")
+    process = project.start("sana")
     output = " ".join(process.communicate()[0].split())
     assert process.returncode == 4
     for remedy in ("--arena-clip-weights", "--arena-csd-weights", "masterpieces_folder", "SANA1.5"):

@@ -27,16 +27,16 @@ def test_a_leaking_duel_fails_alone_as_it_does_in_the_full_run(project):
 
 
 @pytest.mark.parametrize(
-    "narrowing",
+    ("narrowing", "status"),
     [
-        ["-k", "not silent"],
-        ["--benchmark-skip"],
-        ["--deselect", "benchmarks/test_4_rates.py::test_model"],
-        ["--setup-only"],
+        (["-k", "not silent"], 0),
+        (["--benchmark-skip"], 1),
+        (["--deselect", "benchmarks/test_4_rates.py::test_model"], 1),
+        (["--setup-only"], 1),
     ],
 )
-def test_the_gate_refuses_a_selection(project, narrowing):
-    assert project.run("clean", *narrowing).ret == 0
+def test_the_gate_refuses_a_selection(project, narrowing, status):
+    assert project.run("clean", *narrowing).ret == status
     assert project.report()["verdict"] == "partial"
     result = project.run("clean", *narrowing, "--arena-gate")
     assert result.ret == 1

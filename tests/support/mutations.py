@@ -62,6 +62,18 @@ MUTATIONS = [
     ("protocol/sequential.py", "passing + np.log", "passing - np.log", PROTOCOL),
     ("engine/store.py", "digest_of(fingerprint, shot.prompt", "digest_of(shot.prompt", SAME_PATH),
     ("engine/store.py", "shot.prompt, shot.seed)", "shot.prompt)", f"{PLUGIN} tests/formats"),
+    (
+        "audit/resources.py",
+        "if generator.identity.vouched",
+        "if False",
+        "tests/engine/test_spot_check.py",
+    ),
+    (
+        "audit/conclusion.py",
+        '"partial" and lapse',
+        '"" and lapse',
+        "tests/plugin/test_omissions.py",
+    ),
     ("generators/diffusion/opening.py", "digest_of(weights, ", "digest_of(", SAME_PATH),
 ]
 

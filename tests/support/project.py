@@ -18,7 +18,8 @@ CASES = 8 + 56 + 8 + 8 + 2 + 8
 
 
 def spec(model):
-    return model if ":" in model or "canary" in model else f"py:tests.support.painters:{model}"
+    built_in = "canary" in model or model == "sana"
+    return model if ":" in model or built_in else f"py:tests.support.painters:{model}"
 
 
 class Project:
