@@ -1,10 +1,16 @@
 """The torch device that generators and metrics run on, and its memory."""
 
 import gc
+import os
+import platform
 import re
 import sys
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
 
 from arena_bench.errors import InputError
+from arena_bench.files import cache_folder, digest_of, write_atomically
 
 # Only CUDA's caching allocator has an exception type. The others raise a plain RuntimeError.
 _ALLOCATOR_MESSAGE = re.compile(
@@ -31,6 +37,32 @@ def choose_device(requested: str = "auto") -> str:
             "Set `device` to auto, cpu, mps, cuda or cuda:N."
         ) from None
     return requested
+
+
+def half_dtypes(requested: str = "auto") -> list[str]:
+    """The 16-bit dtypes that the device runs well.
+
+    The answer is remembered for this machine, so that a rerun need not import torch to find its
+    stored images. It is asked again whenever torch is loaded anyway.
+    """
+    if requested == "cpu":
+        return []
+    visible = [value for name, value in sorted(os.environ.items()) if "VISIBLE_DEVICES" in name]
+    gpus = sorted(path.name for path in Path("/dev").glob("nvidia[0-9]*"))
+    machine = digest_of(requested, platform.node(), sys.prefix, version("torch"), visible, gpus)
+    memo = cache_folder() / "devices" / machine
+    if "torch" not in sys.modules:
+        with suppress(OSError):
+            return memo.read_text("ascii").split()
+    import torch
+
+    device = torch.device(choose_device(requested))
+    found = [] if device.type == "cpu" else ["float16", "bfloat16"]
+    if device.type == "cuda" and torch.cuda.get_device_capability(device) < (8, 0):
+        found.remove("bfloat16")
+    with suppress(OSError):
+        write_atomically(memo, " ".join(found).encode())
+    return found
 
 
 def is_out_of_memory(error: BaseException) -> bool:

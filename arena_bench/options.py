@@ -9,6 +9,8 @@ from arena_bench.settings import Settings
 
 FIELDS = {field.name: field for field in dataclasses.fields(Settings) if field.metadata}
 _DEST_PREFIX = "arena_"
+# An empty CI variable, and a second model, must both reach our own refusals.
+MODEL_FORM = {"dest": f"{_DEST_PREFIX}model", "action": "append", "nargs": "?", "const": ""}
 
 
 def option_name(setting: str, prefix: str = "--arena-") -> str:
@@ -25,26 +27,30 @@ def add_options(add: Callable[..., object], prefix: str, settings: Iterable[str]
     for name in settings:
         field = FIELDS[name]
         metavar = field.metadata["metavar"]
-        form: dict[str, object] = {"metavar": metavar}
+        form: dict[str, object] = {"dest": _DEST_PREFIX + name, "metavar": metavar}
         if metavar is None:
-            form = {"action": argparse.BooleanOptionalAction}
+            form["action"] = argparse.BooleanOptionalAction
+            del form["metavar"]
         elif is_repeatable(name):
             form["action"] = "append"
         elif name == "model":
-            # A CI variable that came out empty must reach our own refusal.
-            form |= {"nargs": "?", "const": ""}
-        add(option_name(name, prefix), dest=_DEST_PREFIX + name, help=_help(name), **form)
+            form |= MODEL_FORM
+        add(option_name(name, prefix), help=_help(name), **form)
 
 
 def _help(name: str) -> str:
     field = FIELDS[name]
-    default = ",".join(field.default) if isinstance(field.default, tuple) else field.default
+    default = (
+        ",".join(map(str, field.default)) if isinstance(field.default, tuple) else field.default
+    )
     shown = "" if default in (None, "") or default is False else f" (default: {default})"
     return f"{field.metadata['help']}{shown}"
 
 
 def given_options(namespace: argparse.Namespace) -> dict[str, object]:
     values = {name: getattr(namespace, _DEST_PREFIX + name, None) for name in FIELDS}
+    if len(set(models := values["model"] or ())) == 1:
+        values["model"] = models[0]
     return {name: value for name, value in values.items() if value is not None}
 
 

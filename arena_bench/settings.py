@@ -36,8 +36,10 @@ class Settings:
     model: str | None = _setting(None, "SPEC", "the model to audit")
     revision: str | None = _setting(None, "REF", "branch, tag or commit of a hub model")
     base: str | None = _setting(None, "SPEC", "the base of a partial checkpoint or single file")
-    lora: Path | None = _setting(None, "PATH", "a LoRA to apply to the model")
-    lora_scale: float = _setting(1.0, "X", "strength of the LoRA")
+    lora: tuple[Path, ...] = _setting((), "PATH", "a LoRA to apply to the model; repeatable")
+    lora_scale: tuple[float, ...] = _setting(
+        (1.0,), "X", "strength of the LoRAs: one for all, or repeat it for each"
+    )
     ema: bool | None = _setting(None, None, "use a checkpoint's EMA weights; unset: if it has any")
     model_version: str | None = _setting(
         None, "NAME", "names what an openai: endpoint serves, so that its images can be reused"
@@ -53,6 +55,8 @@ class Settings:
     dtype: Literal["auto", "float32", "float16", "bfloat16"] = _setting(
         "auto", "NAME", "auto, float32, float16 or bfloat16"
     )
+    # Not an option: `steps` or `guidance` came from a baseline, and nobody chose it for this model.
+    sampling_is_inherited: bool = False
 
     # Running
     device: str = _setting("auto", "NAME", "auto, cpu, mps, cuda or cuda:N")

@@ -4,6 +4,7 @@ import dataclasses
 import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,6 +18,7 @@ from arena_bench.settings import BUNDLED, CANARIES, Settings, Waiver
 
 _CANARY_DEFAULTS = Settings(collection=("studio",), metrics=("gram",), rounds=10)
 _MAY_BE_PATHS = ("model", "base", "collection")
+_TABLE = re.compile("(?i)arena[-_ ]?bench")
 _BOUNDS = ("ge", "gt", "le", "lt")
 
 
@@ -80,7 +82,9 @@ def checked_value(name: str, value: object) -> Any:
     field = FIELDS[name]
     if isinstance(value, bool) and field.metadata["metavar"]:
         raise ValueError("this setting is not a flag")
-    if value == "" and name not in ("negative_prompt", "model"):
+    if name == "model" and isinstance(value, list):
+        raise ValueError("a run audits one model. Run each alone, or use `arena-bench track`")
+    if value in ("", [""]) and name not in ("negative_prompt", "model"):
         raise ValueError("it is empty, as when a variable is unset")
     bounds = {bound: field.metadata[bound] for bound in _BOUNDS if bound in field.metadata}
     annotation: Any = Annotated[field.type, Field(**bounds)]
@@ -90,11 +94,17 @@ def checked_value(name: str, value: object) -> Any:
         raise ValueError("name at least one, and none that is empty")
     if name == "waivers" and not all(waiver.reason.strip() for waiver in checked):
         raise ValueError("every waiver needs a reason")
-    if isinstance(checked, Path):
-        if "\0" in str(checked):
-            raise ValueError("a path cannot hold a NUL character")
-        return checked.expanduser() if checked.parts[:1] == ("~",) else checked
-    return checked
+    if name == "lora_scale" and not checked:
+        raise ValueError("give at least one")
+    return tuple(map(_expanded, checked)) if isinstance(checked, tuple) else _expanded(checked)
+
+
+def _expanded(value: Any) -> Any:
+    if not isinstance(value, Path):
+        return value
+    if "\0" in str(value):
+        raise ValueError("a path cannot hold a NUL character")
+    return value.expanduser() if value.parts[:1] == ("~",) else value
 
 
 def _project_table(path: Path) -> dict[str, object]:
@@ -104,19 +114,42 @@ def _project_table(path: Path) -> dict[str, object]:
         document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
         # Any spelling, in [tool] or not: a table that is silently ignored would loosen the gate.
         tables = [*document.items(), *document.get("tool", {}).items()]
-        ours = (table for name, table in tables if re.fullmatch("(?i)arena[-_ ]?bench", name))
-        return {key: value for table in ours for key, value in table.items()}
+        ours = (table for name, table in tables if _TABLE.fullmatch(name))
+        values = {key: value for table in ours for key, value in table.items()}
     except (OSError, ValueError, TypeError, AttributeError, RecursionError) as error:
         raise InputError(
             f"{path} cannot be read as TOML with a [tool.arena-bench] table: {error}. "
             "Correct it, and save it as UTF-8."
         ) from None
+    if misnamed := next(_misnamed_tables(document), None):
+        raise InputError(
+            f"{path} has settings under [{misnamed}], where they would be ignored. Write "
+            "[tool.arena-bench]."
+        )
+    return values
+
+
+def _misnamed_tables(tables: Mapping[str, object], above: str = "") -> Iterator[str]:
+    """Those that hold settings of ours, under a name that is near ours."""
+    for key, table in tables.items():
+        name = above + key
+        if not isinstance(table, dict) or (above in ("", "tool.") and _TABLE.fullmatch(key)):
+            continue
+        is_near = "arena" in name.casefold() or get_close_matches(key, ["arena-bench"], cutoff=0.8)
+        if is_near and any(_setting_name(one) in FIELDS for one in table):
+            yield name
+        elif name.count(".") < 2:
+            yield from _misnamed_tables(table, f"{name}.")
+
+
+def _setting_name(key: str) -> str:
+    return key.casefold().replace("-", "_")
 
 
 def _checked(raw: Mapping[str, object], problems: Problems, file: Path | None) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for key, value in raw.items():
-        name = key.casefold().replace("-", "_")
+        name = _setting_name(key)
         where = f"{file}: `{key}`" if file else option_name(name)
         if name not in FIELDS:
             near = did_you_mean(name, FIELDS)
@@ -145,7 +178,9 @@ def _reason(name: str, error: ValueError) -> str:
 
 def _shaped(name: str, value: object) -> object:
     """Accepts the short forms that people type: one item for a list, `a,b`, and `KEY=VALUE`."""
-    if isinstance(value, str) and is_repeatable(name):
+    if value is None and name == "lora":
+        return ()
+    if isinstance(value, str | Path | int | float) and is_repeatable(name):
         value = [value]
     if name == "waivers" and isinstance(value, list | tuple):
         return [
@@ -179,10 +214,10 @@ def _relocated(name: str, value: Any, project_file: Path) -> Any:
         return value
     if isinstance(value, Path):
         return folder / value
-    if name not in _MAY_BE_PATHS:
-        return value
     if isinstance(value, tuple):
         return tuple(_relocated(name, item, project_file) for item in value)
+    if name not in _MAY_BE_PATHS:
+        return value
     if value.startswith("images:"):
         return f"images:{folder / value.removeprefix('images:')}"
     return str(folder / value) if value and (folder / value).exists() else value

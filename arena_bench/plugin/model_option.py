@@ -5,13 +5,14 @@ from contextlib import suppress
 
 import pytest
 
-from arena_bench.plugin.activation import BARE_MODEL, watch_for_rejection
+from arena_bench.options import MODEL_FORM
+from arena_bench.plugin.activation import watch_for_rejection
 
 
 def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
     # Where the project has a --model of its own, --arena-model remains.
     with suppress(ValueError, argparse.ArgumentError):
         parser.getgroup("arena-bench").addoption(
-            "--model", dest=BARE_MODEL, nargs="?", const="", metavar="SPEC", help="--arena-model"
+            "--model", **MODEL_FORM, metavar="SPEC", help="--arena-model"
         )
         watch_for_rejection(pluginmanager, "--model(=|$)")

@@ -29,9 +29,9 @@ def model_name(report: Report) -> str | None:
     if report.provenance is None:
         return None
     settings = report.provenance.settings
-    extras = (
-        f"{joiner} {settings[key]}"
-        for joiner, key in (("at", "revision"), ("version", "model_version"), ("+", "lora"))
-        if settings.get(key)
-    )
+    joiners = {"revision": "at", "model_version": "version", "lora": "+"}
+    extras = []
+    for key, joiner in joiners.items():
+        value = settings.get(key) or []
+        extras += [f"{joiner} {one}" for one in (value if isinstance(value, list) else [value])]
     return " ".join([report.provenance.model, *extras])

@@ -18,8 +18,10 @@ from torchvision.models import alexnet
 
 from arena_bench.audit.audit import open_audit
 from arena_bench.generators.base import Identity
-from arena_bench.generators.diffusion.families import family_of, generation_of, with_sampling
+from arena_bench.generators.diffusion.borrowed import traits_of
+from arena_bench.generators.diffusion.families import family_of, generation_of
 from arena_bench.generators.diffusion.generator import DiffusionGenerator
+from arena_bench.generators.diffusion.traits import with_defaults
 from arena_bench.metrics.clip import VIT_B_32
 from arena_bench.metrics.csd import VIT_L_14
 from arena_bench.settings_reader import read_settings
@@ -35,7 +37,7 @@ needs_cuda = [pytest.mark.cuda, pytest.mark.skipif(not torch.cuda.is_available()
 class TwinGenerator(DiffusionGenerator):
     def __init__(self, pipeline, settings):
         self.pipeline, family = pipeline, family_of(type(pipeline).__name__)
-        settings = with_sampling(settings, *family.sampling)
+        settings = with_defaults(traits_of(pipeline), settings)
         super().__init__(Identity("twin", {}, generation_of(settings)), family, settings, [])
 
     def spare_tokens(self, prompts):

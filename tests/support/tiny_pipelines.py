@@ -14,6 +14,7 @@ import transformers
 from tokenizers import pre_tokenizers
 
 from arena_bench.files import bundled
+from tests.support import chat_pipelines
 
 SIDE = 64
 WIDTH = 16
@@ -54,7 +55,8 @@ def plain_image(pipeline, prompt, seed, **arguments):
     if isinstance(pipeline, diffusers.SanaPipeline | diffusers.PixArtAlphaPipeline):
         arguments = {"use_resolution_binning": False, "height": SIDE, "width": SIDE} | arguments
     pipeline.set_progress_bar_config(disable=True)
-    return pipeline(prompt, generator=torch.Generator().manual_seed(seed), **arguments).images[0]
+    generator = torch.Generator().manual_seed(seed)
+    return pipeline(prompt=prompt, generator=generator, **arguments).images[0]
 
 
 @cache
@@ -212,6 +214,14 @@ def _sana():
     )
 
 
+def _sprint():
+    sana = _sana()
+    transformer = sana.transformer.from_config(sana.transformer.config, guidance_embeds=True)
+    return diffusers.SanaSprintPipeline(
+        sana.tokenizer, sana.text_encoder, sana.vae, transformer, diffusers.SCMScheduler()
+    )
+
+
 def _flux():
     transformer = diffusers.FluxTransformer2DModel(
         in_channels=16,
@@ -267,3 +277,4 @@ def _pixart():
 
 
 _BUILDERS = dict(zip(FAMILIES, (_sd, _sdxl, _sana, _flux, _sd3, _pixart), strict=True))
+_BUILDERS |= {"sprint": _sprint, **chat_pipelines.BUILDERS}

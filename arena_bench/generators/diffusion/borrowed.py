@@ -11,10 +11,12 @@ import torch
 from arena_bench.errors import InputError
 from arena_bench.files import digest_of
 from arena_bench.generators.base import Identity
-from arena_bench.generators.diffusion.families import family_of, generation_of, with_sampling
+from arena_bench.generators.diffusion.families import generation_of
 from arena_bench.generators.diffusion.generator import DiffusionGenerator
+from arena_bench.generators.diffusion.keys import fingerprint_of, former_key
 from arena_bench.generators.diffusion.layout import UNUSED_PARTS
 from arena_bench.generators.diffusion.modules import denoiser_of, modules_of, unloaded_tensors
+from arena_bench.generators.diffusion.traits import Traits, names_in, with_defaults
 from arena_bench.settings import Settings
 
 _NO_EFFECT_ON_PIXELS = ("training", "gradient_checkpointing", "name_or_path")
@@ -28,7 +30,7 @@ class BorrowedGenerator(DiffusionGenerator):
 
         if not isinstance(pipeline, DiffusionPipeline):
             raise InputError(f"A diffusers pipeline is needed, not a {type(pipeline).__name__}.")
-        if settings.lora:
+        if settings.lora or settings.lora_scale != Settings.lora_scale:
             raise InputError("`lora` would change your pipeline. Load the LoRA into it yourself.")
         dtype = str(denoiser_of(pipeline).dtype).removeprefix("torch.")
         if settings.dtype not in ("auto", dtype):
@@ -36,9 +38,10 @@ class BorrowedGenerator(DiffusionGenerator):
                 f"`dtype` is {settings.dtype}, but the pipeline is in {dtype} and is run as it is. "
                 "Convert it yourself, or set `dtype` to auto."
             )
-        family = family_of(type(pipeline).__name__)
-        settings = with_sampling(settings, *family.sampling)
-        super().__init__(_identify(pipeline, settings), family, settings, [])
+        traits = traits_of(pipeline)
+        filled = with_defaults(traits, settings)
+        identity = _identify(pipeline, traits, settings, filled, dtype)
+        super().__init__(identity, traits.family, filled, [])
         self._pipeline = pipeline
         if self.identity.fingerprint is None:
             self._notes.append(
@@ -67,7 +70,16 @@ def _copy_tokenizers(pipeline: Any) -> dict[str, Any]:
     }
 
 
-def _identify(pipeline: Any, settings: Settings) -> Identity:
+def traits_of(pipeline: Any) -> Traits:
+    scheduler = pipeline.scheduler
+    configs = (pipeline.config, _public(denoiser_of(pipeline).config), scheduler.config)
+    names = names_in(pipeline.name_or_path) if pipeline.name_or_path else []
+    return Traits(type(pipeline).__name__, *configs, type(scheduler).__name__, tuple(names))
+
+
+def _identify(
+    pipeline: Any, traits: Traits, asked: Settings, settings: Settings, dtype: str
+) -> Identity:
     generation = generation_of(settings)
     if any(unloaded_tensors(module) for module in modules_of(pipeline).values()):
         return Identity(None, {}, generation)
@@ -78,8 +90,9 @@ def _identify(pipeline: Any, settings: Settings) -> Identity:
     }
     options = {k: v for k, v in _public(pipeline.config).items() if k not in pipeline.components}
     options.pop("requires_safety_checker", None)
-    fingerprint = digest_of(type(pipeline).__name__, options, weights, generation)
-    return Identity(fingerprint, weights, generation)
+    contents = (traits.class_name, options, weights)
+    former = former_key(contents, traits.family, asked, settings, dtype)
+    return Identity(fingerprint_of(contents, settings, dtype), weights, generation, former=former)
 
 
 def _digest_part(part: Any) -> str:

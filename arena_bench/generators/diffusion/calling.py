@@ -61,7 +61,8 @@ class Caller:
                 return _to_images(torch.as_tensor(arrays))
             for name, tensor in self._embeddings.for_batch(prompts, upcoming).items():
                 arguments[name] = tensor.to(self._dtype) if tensor.is_floating_point() else tensor
-            arguments["negative_prompt"] = None
+            if "negative_prompt" in defaults_of(self._pipeline.__call__):
+                arguments["negative_prompt"] = None
             # In mixed-precision training SD would cast the latents to a text encoder's dtype.
             for name in self._other_precision:
                 undo.enter_context(replaced(self._pipeline, name, None))

@@ -1,16 +1,26 @@
 """Resolves each form of a model: a pipeline, a single file, a training checkpoint, a LoRA."""
 
-import math
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from arena_bench.errors import InputError, Problems
 from arena_bench.generators.diffusion import layout, weight_files
+from arena_bench.generators.diffusion.adapters import naming
+from arena_bench.generators.diffusion.adapters.files import (
+    LORA_NAME,
+    PEFT_NAME,
+    Adapter,
+    find_adapters,
+    saved_by_peft,
+)
 from arena_bench.generators.diffusion.checkpoint import Checkpoint
-from arena_bench.generators.diffusion.families import family_of
 from arena_bench.generators.diffusion.layout import INDEX, Part
+from arena_bench.generators.diffusion.libraries import quiet
+from arena_bench.generators.diffusion.precision import half_dtype
 from arena_bench.generators.diffusion.sources import PICKLE_SUFFIXES, Source, is_on_hub, locate
-from arena_bench.generators.diffusion.weight_files import LORA_NAME, WeightFile
+from arena_bench.generators.diffusion.traits import Traits, names_in
+from arena_bench.generators.diffusion.weight_files import WeightFile
 from arena_bench.settings import CANARIES, Settings
 
 _VARIANT_OF = {"float32": None, "float16": "fp16", "bfloat16": "bf16"}
@@ -19,6 +29,13 @@ _TRAINER_STATE = re.compile(
     r"optimizer|scheduler|scaler|random_states|sampler|dl_state|custom_checkpoint"
     r"|pytorch_model/|checkpoint-|\."
 )
+_SHARDED_STATE = {
+    r"mp_rank_\d+|zero_pp_rank": (
+        "DeepSpeed",
+        "its zero_to_fp32.py, or `accelerator.unwrap_model(model).save_pretrained`",
+    ),
+    r"\.distcp$": ("FSDP", "`accelerate merge-weights`"),
+}
 # Some LoRA scripts leave accelerate's dump of the same layers and the frozen base beside the LoRA.
 _RAW_STATE = re.compile(r"model(_\d+)?\.safetensors|pytorch_model(_\d+)?\.bin")
 # A trained part must agree with the base's in these, or it does not fit the other parts.
@@ -33,57 +50,88 @@ _INTERFACE = (
 )
 
 
-def resolve(settings: Settings) -> Checkpoint:
-    """Reads indexes and headers only: no weights are downloaded."""
+def resolve(settings: Settings) -> tuple[Checkpoint, Traits]:
+    """Reads indexes, configurations and headers only: no weights are downloaded."""
     spec = settings.model
     if not spec:
         raise InputError("No model was named. Give one with --model.")
-    if not math.isfinite(settings.lora_scale):
-        raise InputError(f"lora_scale must be a finite number, not {settings.lora_scale}.")
     model = locate(spec, settings.revision)
     if isinstance(model, Path):
         checkpoint = _from_file(weight_files.read_header(model), settings)
     elif INDEX in model.files:
-        if settings.revision and not is_on_hub(spec):
-            raise _needless_revision(spec)
-        checkpoint = _from_index(model)
-        if LORA_NAME in model.files and not settings.lora:
-            checkpoint.notes.append(f"The model's {LORA_NAME} is not applied: `lora` is unset.")
+        checkpoint = _from_pipeline(model, settings)
     else:
         checkpoint = _from_training(model, settings)
     if settings.ema and not checkpoint.ema:
         raise InputError(f"`ema` is set, but {spec} has no EMA weights. Unset it.")
     problems = Problems()
+    with problems.gather():
+        checkpoint.adapters = _scaled_adapters(checkpoint, settings)
+    specs = [spec, *([settings.base] if checkpoint.base is not model else []), *settings.lora]
+    traits = checkpoint.traits(tuple(name for one in specs if one for name in names_in(one)))
+    dtype = half_dtype(checkpoint, traits) if settings.dtype == "auto" else settings.dtype
     for name, component in checkpoint.components.items():
         with problems.gather():
-            if name in checkpoint.parts:
-                continue
+            source, subfolder = checkpoint.home_of(name)
             if component.has_weights and name not in checkpoint.in_single_file:
-                variants = _variants(checkpoint.base, checkpoint.class_name, settings)
-                checkpoint.parts[name] = layout.model_part(checkpoint.base, name, variants)
+                part = layout.model_part(source, subfolder, _variants(source, dtype))
+                _check_fit(part, checkpoint.base, name)
             else:
-                checkpoint.parts[name] = layout.text_part(checkpoint.base, name)
-    with problems.gather():
-        if settings.lora:
-            # The scale is then this LoRA's, and a checkpoint's own stays as it was trained.
-            checkpoint.loras = [(lora, 1.0) for lora, _ in checkpoint.loras]
-            _add_lora(checkpoint, weight_files.find_lora(settings.lora), settings)
+                part = layout.text_part(source, subfolder)
+            checkpoint.parts[name] = part
     problems.raise_any()
     if checkpoint.ema:
         checkpoint.notes.append("The checkpoint's EMA weights are audited.")
     checkpoint.notes += [
-        f"The LoRA {lora.names[0]} is applied at scale {scale:g}."
-        for lora, scale in checkpoint.loras
+        f"{one.files.place_of(one.path.name)} is applied to the model at scale {one.scale:g}."
+        for one in checkpoint.adapters
     ]
-    return checkpoint
+    return checkpoint, traits
 
 
-def _variants(source: Source, class_name: str, settings: Settings) -> list[str | None]:
+def _variants(source: Source, dtype: str) -> list[str | None]:
     """From the hub, the smallest download that loses nothing on a GPU. On disk, the plain files:
     a variant beside them may be left from before the training."""
-    dtype = family_of(class_name).half if settings.dtype == "auto" else settings.dtype
     fitting = _VARIANT_OF[dtype]
     return [fitting if source.from_hub else None, None, fitting, "fp16", "bf16"]
+
+
+def _scaled_adapters(checkpoint: Checkpoint, settings: Settings) -> list[Adapter]:
+    """The scales are those of `lora`. Only without it are they the checkpoint's own adapter's."""
+    added = [find_adapters(path) for path in settings.lora]
+    own, scales = checkpoint.adapters, settings.lora_scale
+    if not added:
+        own, added = [], [own] if own else []
+    if not added and scales != Settings.lora_scale:
+        raise InputError("`lora_scale` would have no effect, since there is no LoRA. Unset it.")
+    if len(scales) not in (1, len(added)):
+        raise InputError(
+            f"`lora_scale` has {len(scales)} values for {len(added)} LoRA(s). Give one for all, "
+            "or one for each in the same order."
+        )
+    pairs = zip(added, scales * len(added), strict=False)
+    return own + [replace(one, scale=float(scale)) for found, scale in pairs for one in found]
+
+
+def _from_pipeline(source: Source, settings: Settings) -> Checkpoint:
+    if settings.revision and not source.from_hub:
+        raise _needless_revision(source.label)
+    checkpoint = _from_index(source)
+    checkpoint.adapters = [
+        adapter
+        for adapter in saved_by_peft(source)
+        if adapter.files.subfolder in checkpoint.components
+    ]
+    loose = [name for name in (LORA_NAME, PEFT_NAME) if name in source.files]
+    if loose and source.from_hub:
+        checkpoint.notes.append(f"As in diffusers, {source.label} is run without its {loose[0]}.")
+    elif loose and not settings.lora:
+        raise InputError(
+            f"{source.label} holds a whole pipeline and also {loose[0]}, which may or may not be "
+            f"merged into it. To apply it, add --arena-lora={source.folder}. To leave it out, "
+            "also add --arena-lora-scale=0."
+        )
+    return checkpoint
 
 
 def _from_index(source: Source) -> Checkpoint:
@@ -100,7 +148,15 @@ def _from_base(what: str, settings: Settings, usual: str | None = None) -> Check
     revision = None if is_on_hub(str(settings.model)) else settings.revision
     if revision and not is_on_hub(spec):
         raise _needless_revision(spec)
-    base = locate(spec, revision)
+    try:
+        base = locate(spec, revision)
+    except InputError as error:
+        if settings.base:
+            raise
+        raise InputError(
+            f"{settings.model} takes its configuration from {spec}. {error} Or name a local "
+            "copy with --arena-base, which needs no weights that the checkpoint has itself."
+        ) from error
     if isinstance(base, Path) or INDEX not in base.files:
         raise InputError(f"The base {spec} has no {INDEX}. Name a pipeline folder or a hub id.")
     return _from_index(base)
@@ -110,18 +166,26 @@ def _needless_revision(spec: str) -> InputError:
     return InputError(f"`revision` is for hub models, and {spec} is on this machine. Remove it.")
 
 
-def _add_lora(checkpoint: Checkpoint, path: Path, settings: Settings) -> None:
-    part = Part(Source(path.parent), "", (path.name,))
-    checkpoint.loras.append((part, float(settings.lora_scale)))
-
-
 def _from_file(file: WeightFile, settings: Settings) -> Checkpoint:
-    if file.lora_layers:
-        checkpoint = _from_base(f"{file.path} is a LoRA", settings)
-        _add_lora(checkpoint, file.path, settings)
-        return checkpoint
+    weight_files.refuse_other_quantisation(file)
+    as_adapter = [Adapter.at(Source(file.path.parent), file.path.name)]
+    has_denoiser = file.has("model.diffusion_model.")
+    is_bundle = has_denoiser and bool(
+        file.has("first_stage_model.", "vae.") or file.text_encoders()
+    )
+    if naming.is_adapter(file.keys) and not is_bundle:
+        return replace(_from_base(f"{file.path} is a LoRA", settings), adapters=as_adapter)
     what = f"{file.path} is not a complete SD 1.x or SDXL checkpoint: it is bare weights"
     checkpoint = _from_base(what, settings, file.usual_base)
+    if not (is_bundle or _is_whole_denoiser(file, checkpoint)):
+        return replace(checkpoint, adapters=as_adapter)
+    scheduler = checkpoint.components.get("scheduler")
+    if file.is_edm and not (scheduler and "EDM" in scheduler.class_name):
+        raise InputError(
+            f"{file.path} was trained with EDM, and {checkpoint.base.label} has no EDM scheduler. "
+            "Name a base that has one with --arena-base, such as "
+            "playgroundai/playground-v2.5-1024px-aesthetic."
+        )
     checkpoint.single_file = file
     checkpoint.ema = file.has_ema and settings.ema is not False
     held = [checkpoint.denoiser or "unet"]
@@ -154,51 +218,67 @@ def _from_file(file: WeightFile, settings: Settings) -> Checkpoint:
     return checkpoint
 
 
+def _is_whole_denoiser(file: WeightFile, checkpoint: Checkpoint) -> bool:
+    """Whether diffusers can load it alone. Any other bare weights are laid over the base's."""
+    name = checkpoint.denoiser or "unet"
+    if name not in checkpoint.components:
+        return False
+    layout.read_json(checkpoint.base, f"{name}/config.json")
+    with quiet():
+        from arena_bench.generators.diffusion.skeleton import skeleton_of
+
+        model = skeleton_of(checkpoint.components[name], checkpoint.base.folder / name)
+    own = set(model.state_dict())
+    if own <= {key.removeprefix(f"{name}.") for key in file.keys}:
+        return own == file.keys and hasattr(model, "from_single_file")
+    return bool(file.size >= model.num_parameters())
+
+
 def _from_training(source: Source, settings: Settings) -> Checkpoint:
     """A checkpoint-N folder: the trained parts, which stand in for the base's."""
+    adapters = saved_by_peft(source)
+    if LORA_NAME in source.files:
+        adapters = [Adapter.at(source, LORA_NAME)]
     weights = [
         name
         for name in source.files
         if name.endswith((".safetensors", *PICKLE_SUFFIXES))
-        if not _TRAINER_STATE.match(name)
-        if not (LORA_NAME in source.files and _RAW_STATE.fullmatch(name))
+        if not (_TRAINER_STATE.match(name) or Path(name).name in (LORA_NAME, PEFT_NAME))
+        if not (adapters and _RAW_STATE.fullmatch(name))
     ]
     folders = sorted({name.rpartition("/")[0] for name in weights} - {""})
-    loose = [name for name in weights if "/" not in name and name != LORA_NAME]
+    loose = [name for name in weights if "/" not in name]
     is_one_model = bool(loose) and "config.json" in source.files
-    if not is_one_model and (loose or not weights):
+    if not is_one_model and (loose or not (weights or adapters)):
         raise _not_a_checkpoint(source, loose)
     usual = CANARIES[0] if settings.model in CANARIES else None
     checkpoint = _from_base(f"{source.label} is a partial checkpoint", settings, usual)
     checkpoint.notes += source.notes
+    checkpoint.adapters = adapters
     chosen = {folder.removesuffix("_ema"): folder for folder in folders}
     if settings.ema is False:
         chosen = {folder: folder for folder in folders if not folder.endswith("_ema")}
     if is_one_model:
         chosen[checkpoint.denoiser or "unet"] = ""
-    if LORA_NAME in weights:
-        checkpoint.loras.append((Part(source, "", (LORA_NAME,)), float(settings.lora_scale)))
-    elif not chosen:
+    if not (chosen or adapters):
         raise InputError(f"{source.label} has only EMA weights, and `ema` is off. Unset it.")
-    variants = _variants(source, checkpoint.class_name, settings)
     for name, folder in chosen.items():
         if name not in checkpoint.components:
             raise InputError(
                 f"{source.label} has weights in {folder}/, but {checkpoint.base.label} has no "
                 f"{name}. Name the model that it was trained from with --arena-base."
             )
-        checkpoint.parts[name] = layout.model_part(source, folder, variants)
-        _check_fit(checkpoint.parts[name], checkpoint.base, name)
+        checkpoint.trained[name] = source, folder
         checkpoint.ema |= folder.endswith("_ema")
     # A tokenizer that gained words, or another scheduler, belongs to the trained model too.
     for name, component in checkpoint.components.items():
         if not component.has_weights and source.names_in(name):
-            checkpoint.parts[name] = layout.text_part(source, name)
+            checkpoint.trained[name] = source, name
     return checkpoint
 
 
 def _check_fit(part: Part, base: Source, name: str) -> None:
-    if f"{name}/config.json" not in base.files:
+    if part.source is base or not base.has(f"{name}/config.json"):
         return
     trained = layout.read_json(part.source, part.place_of("config.json"))
     original = layout.read_json(base, f"{name}/config.json")
@@ -211,6 +291,12 @@ def _check_fit(part: Part, base: Source, name: str) -> None:
 
 
 def _not_a_checkpoint(source: Source, loose: list[str]) -> InputError:
+    for pattern, (trainer, tool) in _SHARDED_STATE.items():
+        if any(re.search(pattern, name) for name in source.files):
+            return InputError(
+                f"{source.label} is a {trainer} training state, whose weights are sharded or "
+                f"pickled. Save them as safetensors with {tool}, and audit the result."
+            )
     if loose and all(name.endswith(PICKLE_SUFFIXES) for name in loose):
         return layout.pickle_refusal(f"{loose[0]} in {source.label}")
     if loose:

@@ -53,7 +53,9 @@ class DiffusionGenerator(Generator):
 
     def spare_tokens(self, prompts: Sequence[str]) -> list[int] | None:
         with quiet():
-            return tokens.spare_tokens(self._pipeline_class(), self._tokenizers, prompts)
+            return tokens.spare_tokens(
+                self._pipeline_class(), self._family, self._tokenizers, prompts
+            )
 
     def prepare(self, shots: Sequence[Shot]) -> None:
         self._ready().outlook.extend(shots)
@@ -96,10 +98,8 @@ class DiffusionGenerator(Generator):
         if self._renderer is None:
             with quiet():
                 from arena_bench.generators.diffusion.renderer import Renderer
-                from arena_bench.generators.diffusion.sampling import check_settings
 
-                check_settings(self._pipeline_class(), self._family, self._settings)
-                self._check_negative_prompt()
+                self._check_settings()
                 pipeline = self._load_pipeline()
                 self._renderer = Renderer(pipeline, self._family, self._settings, self.borrowed)
             self.batch_size = self._renderer.sizer.size
@@ -107,7 +107,10 @@ class DiffusionGenerator(Generator):
             self._notes += self._renderer.notes
         return self._renderer
 
-    def _check_negative_prompt(self) -> None:
+    def _check_settings(self) -> None:
+        from arena_bench.generators.diffusion.sampling import check_settings
+
+        check_settings(self._pipeline_class(), self._family, self._settings)
         negative = self._settings.negative_prompt
         if negative and (spare := self.spare_tokens([negative])) and spare[0] < 0:
             raise InputError(

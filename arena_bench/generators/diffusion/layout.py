@@ -17,9 +17,10 @@ INDEX = "model_index.json"
 UNUSED_PARTS = ("safety_checker", "feature_extractor", "image_encoder", "watermarker")
 
 _WEIGHTS = re.compile(
-    r"(diffusion_pytorch_|adapter_)?model(\.(?P<variant>\w+))?(-\d+-of-\d+)?"
+    r"(diffusion_pytorch_)?model(\.(?P<variant>\w+))?(-\d+-of-\d+)?"
     r"\.safetensors(\.index(\.(?P<index_variant>\w+))?\.json)?"
 )
+_CONFIG = re.compile(r"(?!adapter_).*config\.json")
 _WEIGHTLESS = re.compile("Tokenizer|Scheduler|Processor|FeatureExtractor")
 _TEXT_SUFFIXES = (".json", ".txt", ".model", ".jinja")
 
@@ -122,7 +123,7 @@ def model_part(source: Source, subfolder: str, variants: Sequence[str | None]) -
             weights.setdefault(match["variant"] or match["index_variant"], []).append(name)
     for variant in variants:
         if variant in weights and "config.json" in present:
-            configs = [name for name in present if name.endswith("config.json")]
+            configs = [name for name in present if _CONFIG.fullmatch(name)]
             return Part(source, subfolder, (*configs, *weights[variant]), variant)
     where = f"{subfolder or '.'}/ in {source.label}"
     if not weights and (pickles := [name for name in present if name.endswith(PICKLE_SUFFIXES)]):

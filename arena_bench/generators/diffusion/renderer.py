@@ -14,8 +14,9 @@ from arena_bench.generators.base import Rejected
 from arena_bench.generators.diffusion import compiling
 from arena_bench.generators.diffusion.batch_sizes import BatchSizer
 from arena_bench.generators.diffusion.calling import Caller
+from arena_bench.generators.diffusion.effects import check_effects
 from arena_bench.generators.diffusion.families import Family
-from arena_bench.generators.diffusion.libraries import summary_of
+from arena_bench.generators.diffusion.libraries import defaults_of, summary_of
 from arena_bench.generators.diffusion.modules import denoiser_of, is_offloaded, modules_of
 from arena_bench.generators.diffusion.outlook import Outlook
 from arena_bench.generators.diffusion.sampling import choose_scheduler, sampling_for
@@ -40,6 +41,11 @@ class Renderer:
             self.notes.append(f"`offload` has no effect on {where}.")
         self.sizer = BatchSizer(settings, self._device.type, sampling.pixels, self._fits_double)
         self._call = Caller(pipeline, family, sampling.arguments)
+        called = defaults_of(pipeline.__call__) | sampling.arguments
+        self._in_effect = {
+            "steps": str(called.get("num_inference_steps")),
+            "guidance": str(called.get(family.guidance_argument)),
+        }
         self.outlook = Outlook()
         self._blocks: compiling.CompiledBlocks | None = None
         self._compiled_size: int | None = None
@@ -52,6 +58,8 @@ class Renderer:
                     layer.training = False
                     if self._channels_last and isinstance(layer, torch.nn.Conv2d):
                         _use_channels_last(layer.weight, undo if borrowed else None)
+            if not family.is_known:
+                check_effects(pipeline, family, sampling.arguments)
             self._undo = undo.pop_all()
 
     def render(self, shots: Sequence[Shot]) -> list[Image.Image | Rejected]:
@@ -69,6 +77,7 @@ class Renderer:
         described = {
             "pipeline": type(self._pipeline).__name__,
             "scheduler": type(self._pipeline.scheduler).__name__,
+            **self._in_effect,
             "device": str(self._device),
             "dtype": str(self._denoiser.dtype).removeprefix("torch."),
             "offload": self._settings.offload if self._offloaded else "none",

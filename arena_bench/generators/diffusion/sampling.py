@@ -13,13 +13,10 @@ from arena_bench.generators.diffusion.libraries import defaults_of, refusing
 from arena_bench.generators.diffusion.modules import denoiser_of
 from arena_bench.settings import Settings
 
-_ARGUMENT_OF = {
-    "steps": "num_inference_steps",
-    "guidance": "guidance_scale",
-    "width": "width",
-    "height": "height",
-    "negative_prompt": "negative_prompt",
-}
+
+def _arguments_by_setting(family: Family) -> dict[str, str]:
+    named = {"steps": "num_inference_steps", "guidance": family.guidance_argument}
+    return named | {name: name for name in ("width", "height", "negative_prompt")}
 
 
 @dataclass(frozen=True)
@@ -36,14 +33,9 @@ def check_settings(pipeline_class: Any, family: Family, settings: Settings) -> N
     if not {"prompt", "generator", "output_type"} <= accepted.keys() or "num_frames" in accepted:
         raise InputError(f"{name} is not a text-to-image pipeline. Name a model that is.")
     problems = Problems()
-    if family.embeddings and "negative_prompt_embeds" not in family.embeddings:
-        del accepted["negative_prompt"]
-    for setting, argument in _ARGUMENT_OF.items():
+    for setting, argument in _arguments_by_setting(family).items():
         if getattr(settings, setting) is not None and argument not in accepted:
             problems.add(f"{name} makes no use of `{setting}`. Unset it.")
-    for side in ("width", "height"):
-        if (getattr(settings, side) or 0) % family.side_multiple:
-            problems.add(f"`{side}` must be a multiple of {family.side_multiple} for {name}.")
     known = [key for key in dir(diffusers) if key.endswith("Scheduler")]
     if settings.scheduler and settings.scheduler not in known:
         hint = did_you_mean(f"{settings.scheduler.removesuffix('Scheduler')}Scheduler", known)
@@ -87,9 +79,12 @@ def _try_one_step(scheduler: Any, steps: int) -> None:
 def sampling_for(pipeline: Any, family: Family, settings: Settings) -> Sampling:
     arguments = {
         argument: value
-        for setting, argument in _ARGUMENT_OF.items()
+        for setting, argument in _arguments_by_setting(family).items()
         if (value := getattr(settings, setting)) is not None
     }
+    # SANA-Sprint's default for this fits two steps, and no other number.
+    if "intermediate_timesteps" in defaults_of(pipeline.__call__) and settings.steps != 2:
+        arguments["intermediate_timesteps"] = None
     if not family.embeddings:
         return Sampling(arguments, (settings.width or 1024) * (settings.height or 1024), [])
     # Both sides are always given: SD ignores a lone one, and SANA assumes 1024 for any model.

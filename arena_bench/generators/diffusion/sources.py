@@ -40,6 +40,9 @@ class Source:
             if path.is_file()
         }
 
+    def has(self, name: str) -> bool:
+        return (self.folder / name).is_file()
+
     def names_in(self, subfolder: str) -> list[str]:
         places = (name.rpartition("/") for name in self.files)
         return [name for parent, _, name in places if parent == subfolder and name[0] != "."]
@@ -67,6 +70,9 @@ class HubSource(Source):
         super().__init__(cache / "snapshots" / str(info.sha), repository, from_hub=True)
         self.files = {file.rfilename: file.size for file in info.siblings or ()}
         self._revision = revision
+
+    def has(self, name: str) -> bool:
+        return name in self.files
 
     def read(self, name: str) -> bytes:
         from huggingface_hub import hf_hub_download
@@ -174,9 +180,18 @@ def _hub_errors() -> tuple[type[Exception], ...]:
 
 
 def _unavailable(repository: str, error: Exception) -> str:
+    from huggingface_hub.errors import GatedRepoError
+
+    if isinstance(error, GatedRepoError) or isinstance(error.__cause__, GatedRepoError):
+        return (
+            f"The hub model {repository} is gated. Accept its licence at "
+            f"https://huggingface.co/{repository}, then run `hf auth login` or set HF_TOKEN, "
+            "with a token of the same account."
+        )
     reason = str(error).strip().partition("\n")[0] or type(error).__name__
     return (
-        f"The hub model {repository} cannot be had ({reason}). If it is private or gated, run "
-        "`hf auth login`. With no network, run `arena-bench fetch` on a connected machine and "
-        "copy its hub cache here, or give the path of a local copy as the model."
+        f"The hub model {repository} cannot be had ({reason}). If it is private, run `hf auth "
+        "login`; if it is gated, also accept its licence on its page. With no network, run "
+        "`arena-bench fetch` on a connected machine and copy its hub cache here, or give the path "
+        "of a local copy as the model."
     )

@@ -1,6 +1,8 @@
 """What a lone .safetensors file holds, judged from its header."""
 
+import math
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,10 +12,26 @@ from arena_bench.errors import InputError
 from arena_bench.generators.diffusion.layout import pickle_refusal
 from arena_bench.generators.diffusion.sources import PICKLE_SUFFIXES
 
-LORA_NAME = "pytorch_lora_weights.safetensors"
+UNQUANTISE = "Audit the weights from before they were quantised, or load it in a py: function."
 
-# Matches one tensor for each adapted layer, in every naming that diffusers reads.
-LORA_LAYER = re.compile(r"lora_A\b|lora(_linear_layer)?[._]down\b|lokr_w1(_a)?$")
+# What torch.compile, DDP, FSDP and activation checkpointing add to the names of tensors.
+_WRAPPER = re.compile(r"(^|(?<=\.))(_orig_mod|module|_(fsdp|checkpoint)_wrapped_module)\.")
+FP8_SCALE = re.compile(r"(?<=\.)(scale_weight|weight_scale(_inv)?)$")
+# Markers of that format, and the scales of activations, which are not quantised here.
+FP8_BOOKKEEPING = re.compile(r"(^|\.)(scaled_fp8|comfy_quant|scale_input|input_scale)$")
+_OTHER_QUANTISATION = {
+    r"\.(absmax|quant_state\.\w+|SCB)$": "bitsandbytes",
+    r"\.weight_scale_2$": "NVFP4",
+    r"\.qweight$": "GPTQ, AWQ or SVDQuant",
+    r"\.weight\._data$": "Quanto",
+}
+# Published models carry these, and no text-to-image pipeline computes with them.
+IDLE_TENSOR = re.compile(
+    r"(^|\.)(position_ids|logit_scale|attn_mask|inv_freq|y_embedding|spiece_model)$"
+    r"|(^|\.)(vision_model|visual_projection|lm_head|original_module)\."
+    # The first text encoder is read before its projection.
+    r"|(^|^cond_stage_model\.\w+\.|(embedders\.0|clip_l)\.transformer\.)text_projection"
+)
 
 # The tensor by which diffusers sees each text encoder, after the prefix of all its tensors.
 _CLIP = "transformer.text_model.embeddings.position_embedding.weight"
@@ -32,13 +50,18 @@ class WeightFile:
     path: Path
     keys: frozenset[str]
     metadata: dict[str, str]
+    dtypes: frozenset[str]
+    # The values in all of its tensors.
+    size: int
+    # False if its names are wrapped or its weights are scaled, which `keys` do not show.
+    is_plain: bool
 
     def has(self, *prefixes: str) -> bool:
         return any(key.startswith(prefixes) for key in self.keys)
 
     @property
-    def lora_layers(self) -> int:
-        return sum(bool(LORA_LAYER.search(key)) for key in self.keys)
+    def is_edm(self) -> bool:
+        return self.has("edm_mean", "edm_std", "edm_vpred.")
 
     @property
     def has_ema(self) -> bool:
@@ -51,16 +74,6 @@ class WeightFile:
         if self.has("conditioner.embedders.1.model."):
             return "sdxl"
         return "sd15" if self.has("cond_stage_model.transformer.") else None
-
-    @property
-    def scheduler_changes(self) -> dict[str, object]:
-        """Trainers mark a v-prediction model in these ways, and diffusers reads none of them."""
-        changes: dict[str, object] = {}
-        if "v_pred" in self.keys or self.metadata.get("modelspec.prediction_type") == "v":
-            changes["prediction_type"] = "v_prediction"
-        if "ztsnr" in self.keys:
-            changes["rescale_betas_zero_snr"] = True
-        return changes
 
     def text_encoders(self) -> list[tuple[str, int]]:
         """Each one in the file, as its kind and its place among a pipeline's of that kind."""
@@ -78,14 +91,24 @@ class WeightFile:
         return found
 
 
+def unwrapped(key: str) -> str:
+    return _WRAPPER.sub("", key)
+
+
 def read_header(path: Path) -> WeightFile:
     if path.suffix in PICKLE_SUFFIXES:
         raise pickle_refusal(str(path))
+    if path.suffix == ".gguf":
+        raise InputError(f"{path} is in the GGUF format, which is not read. {UNQUANTISE}")
     if path.suffix != ".safetensors":
         raise InputError(f"{path} is not a .safetensors file. Name one, or a model's folder.")
     try:
         with safe_open(path, framework="numpy") as file:
-            return WeightFile(path, frozenset(file.keys()), file.metadata() or {})
+            stored = {key: file.get_slice(key) for key in file.keys()}  # noqa: SIM118
+            keys = frozenset(map(unwrapped, _without_scales(stored)))
+            dtypes = frozenset(tensor.get_dtype() for tensor in stored.values())
+            size = sum(math.prod(tensor.get_shape()) for tensor in stored.values())
+            return WeightFile(path, keys, file.metadata() or {}, dtypes, size, keys == set(stored))
     except (SafetensorError, OSError) as error:
         raise InputError(
             f"{path} cannot be read as safetensors ({error}). It may be cut short, still being "
@@ -93,28 +116,13 @@ def read_header(path: Path) -> WeightFile:
         ) from None
 
 
-def find_lora(path: Path) -> Path:
-    """`path` itself, or the one LoRA in that folder."""
-    path = path.expanduser()
-    if not path.exists():
-        raise InputError(f"The LoRA {path} does not exist. Name a .safetensors file.")
-    if not path.is_dir():
-        return path
-    if (path / LORA_NAME).exists():
-        return path / LORA_NAME
-    found = sorted(path.glob("*.safetensors")) or sorted(path.glob("*lora*.bin"))
-    if len(found) != 1:
-        names = ", ".join(file.name for file in found) or "none"
-        raise InputError(f"The LoRA folder {path} must hold one .safetensors file. It has {names}.")
-    return found[0]
+def _without_scales(keys: Iterable[str]) -> Iterable[str]:
+    return (key for key in keys if not (FP8_SCALE.search(key) or FP8_BOOKKEEPING.search(key)))
 
 
-def check_lora(path: Path) -> None:
-    file = read_header(path)
-    if not file.lora_layers:
-        raise InputError(f"{path} holds no LoRA layers that diffusers can load. Name a LoRA.")
-    if any("dora_scale" in key for key in file.keys):
-        raise InputError(
-            f"{path} is a DoRA whose dora_scale tensors diffusers drops, so another model would "
-            "be audited. Merge it into its base with the trainer's tools, and audit the result."
-        )
+def refuse_other_quantisation(file: WeightFile) -> None:
+    for pattern, name in _OTHER_QUANTISATION.items():
+        if shown := min(filter(re.compile(pattern).search, file.keys), default=None):
+            raise InputError(
+                f"{file.path} is quantised with {name}, as its tensor {shown} shows. {UNQUANTISE}"
+            )

@@ -55,13 +55,18 @@ _OPEN_CLIP = [
 ]
 
 
+def _original_name(name, rules):
+    for pattern, replacement in rules:
+        name = re.sub(pattern, replacement, name)
+    return name
+
+
+def original_unet_name(name):
+    return _original_name(name, _UNET)
+
+
 def _renamed(model, prefix, rules):
-    tensors = {}
-    for name, tensor in model.state_dict().items():
-        for pattern, replacement in rules:
-            name = re.sub(pattern, replacement, name)
-        tensors[prefix + name] = tensor
-    return tensors
+    return {prefix + _original_name(name, rules): t for name, t in model.state_dict().items()}
 
 
 def _open_clip(model, prefix):

@@ -1,5 +1,6 @@
 """Our images and plain diffusers' images of the same shots, and how they are compared."""
 
+import json
 from contextlib import closing
 
 import numpy as np
@@ -9,6 +10,7 @@ from arena_bench.errors import InputError
 from arena_bench.generators.diffusion.opening import open_diffusers
 from arena_bench.protocol.works import Shot
 from arena_bench.settings import Settings
+from arena_bench.settings_reader import checked_value
 from tests.support.tiny_pipelines import plain_image
 
 STEPS = 2
@@ -20,6 +22,7 @@ SHOTS = [
 
 
 def settings_for(model=None, **options):
+    options |= {name: checked_value(name, options[name]) for name in options if "lora" in name}
     return Settings(model=model and str(model), **{"steps": STEPS, "device": "cpu"} | options)
 
 
@@ -41,6 +44,10 @@ def plain(pipeline, shots=SHOTS[:1], **arguments):
     arguments = {"num_inference_steps": STEPS, "guidance_scale": 7.5} | arguments
     given = {name: value for name, value in arguments.items() if value is not None}
     return [plain_image(pipeline, *shot, **given) for shot in shots]
+
+
+def edit_json(path, **changes):
+    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
 
 
 def gap(first, second):

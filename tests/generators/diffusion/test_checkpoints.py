@@ -1,4 +1,3 @@
-import json
 import shutil
 import subprocess
 import sys
@@ -8,6 +7,7 @@ import torch
 from diffusers.training_utils import EMAModel
 from safetensors.torch import load_file, save_file
 
+from arena_bench.devices import half_dtypes
 from arena_bench.errors import InputError
 from arena_bench.generators.diffusion import sources
 from arena_bench.generators.diffusion.opening import open_diffusers, pending_downloads
@@ -15,6 +15,7 @@ from arena_bench.settings import Settings
 from tests.generators.diffusion.original_layout import original_tensors
 from tests.generators.diffusion.rendering import (
     SHOTS,
+    edit_json,
     gap,
     opened,
     ours,
@@ -37,17 +38,14 @@ def fingerprint(model, **options):
     return opened(model, **options).identity.fingerprint
 
 
-def edit_json(path, **changes):
-    path.write_text(json.dumps(json.loads(path.read_text()) | changes))
-
-
 def without(tensors, *fragments):
     kept = {name: t for name, t in tensors.items() if not any(f in name for f in fragments)}
     assert len(kept) < len(tensors)
     return kept
 
 
-def test_opening_imports_no_torch(saved):
+def test_opening_imports_no_torch_once_the_device_is_known(saved):
+    half_dtypes()
     script = (
         "import sys\n"
         "from arena_bench.generators.diffusion.opening import Settings, open_diffusers\n"
@@ -60,7 +58,7 @@ def test_opening_imports_no_torch(saved):
 
 
 @pytest.mark.parametrize(
-    ("family", "sampling"), [("sd", (25, 7.5)), ("sana", (25, 7.5)), ("flux", (None, None))]
+    ("family", "sampling"), [("sd", (25, 7.5)), ("sana", (25, 7.5)), ("flux", (28, 3.5))]
 )
 def test_the_generation_settings_can_be_passed_back(family, sampling, saved):
     model = str(saved(family))
@@ -250,9 +248,11 @@ def test_ema_weights_are_used_unless_turned_off(training, saved):
 def test_a_checkpoint_is_never_mistaken_for_its_base(training, saved):
     base = str(saved("sd"))
     assert "no trained weights" in refusal(training, base=base)
-    save_file(build_pipeline("sd").text_encoder.state_dict(), training / "model.safetensors")
+    inverted = build_pipeline("sd").text_encoder
+    inverted.resize_token_embeddings(inverted.config.vocab_size + 1, mean_resizing=False)
+    save_file(inverted.state_dict(), training / "model.safetensors")
     assert "textual inversion" in refusal(training, base=base)
-    assert "lacks tensors" in refusal(training / "model.safetensors", base=base)
+    assert "does not fit" in refusal(training / "model.safetensors", base=base)
 
 
 @pytest.fixture

@@ -31,6 +31,8 @@ class Hub(BaseHTTPRequestHandler):
             return self.reply(b"", 404, {"X-Error-Code": code})
         folder = self.server.folders[commit]
         if action == "resolve":
+            if self.server.gated:
+                return self.reply(b"", 403, {"X-Error-Code": "GatedRepo"})
             if self.server.broken and name.endswith(".safetensors"):
                 return self.reply(b"", 403)
             if self.command == "GET":
@@ -85,7 +87,7 @@ def published(saved, tmp_path_factory):
 def hub(published, saved, tmp_path, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
         server.folders = {COMMITS["main"]: published, COMMITS["v2"]: saved("sd", 1)}
-        server.downloaded, server.broken = [], False
+        server.downloaded, server.broken, server.gated = [], False, False
         address = f"http://127.0.0.1:{server.server_port}"
         template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, address)
         monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
@@ -102,10 +104,12 @@ def hub(published, saved, tmp_path, monkeypatch):
 
 def test_only_the_needed_files_are_downloaded_and_then_work_offline(hub, published, monkeypatch):
     pending = dict(pending_downloads(settings_for("sd15")))
-    assert hub.downloaded == ["model_index.json"]
+    looked_at = len(hub.downloaded)
+    assert all(name.endswith(".json") for name in hub.downloaded)
     online = opened("sd15")
     assert pending == {
-        f"{REPOSITORY}/{name}": (published / name).stat().st_size for name in hub.downloaded[1:]
+        f"{REPOSITORY}/{name}": (published / name).stat().st_size
+        for name in hub.downloaded[looked_at:]
     }
     assert sorted(name for name in hub.downloaded if not name.endswith(".json")) == [
         "text_encoder/model.fp16.safetensors",
@@ -148,6 +152,11 @@ def test_a_model_that_cannot_be_had_is_named_with_the_remedies(hub, monkeypatch)
     assert f"{REPOSITORY} cannot be had" in refusal("sd15")
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     assert "cached copy" in refusal("sd15")
+
+
+def test_a_gated_model_asks_for_its_licence_to_be_accepted(hub):
+    hub.gated = True
+    assert f"Accept its licence at https://huggingface.co/{REPOSITORY}" in refusal("sd15")
 
 
 def test_a_mistyped_path_is_told_of_both_readings(hub, tmp_path, monkeypatch):

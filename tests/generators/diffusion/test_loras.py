@@ -7,7 +7,6 @@ import torch
 from diffusers.utils import convert_state_dict_to_diffusers, convert_state_dict_to_kohya
 from safetensors.torch import load_file, save_file
 
-from arena_bench.generators.diffusion.lora import apply_loras
 from tests.generators.diffusion.rendering import gap, opened, ours, plain, refusal
 from tests.support.tiny_pipelines import build_pipeline
 
@@ -71,13 +70,6 @@ def test_a_lora_changes_pixels_as_in_diffusers(family, lora, saved):
     assert gap(images, direct(family, lora(family), 1.0, **size)) > 2
 
 
-@pytest.mark.parametrize(("dtype", "fused"), [(torch.float32, True), (torch.bfloat16, False)])
-def test_a_lora_is_fused_unless_rounding_would_lose_it(dtype, fused, lora):
-    pipeline = build_pipeline("sana").to(dtype)
-    apply_loras(pipeline, [(lora("sana"), 1.0)])
-    assert pipeline.transformer.transformer_blocks[0].attn1.to_q.merged == fused
-
-
 @pytest.mark.parametrize("family", ["sd", "sdxl"])
 def test_kohya_naming(family, saved, tmp_path):
     pipeline = build_pipeline(family)
@@ -113,6 +105,14 @@ def test_accelerates_dump_beside_a_lora_is_passed_over(lora, saved, tmp_path):
     assert opened(tmp_path, base=base).identity == opened(base, lora=lora("sd")).identity
 
 
+def test_a_lora_beside_a_whole_pipeline_may_be_merged_already(lora, saved, tmp_path):
+    folder = shutil.copytree(saved("sd"), tmp_path / "model")
+    shutil.copy(lora("sd"), folder)
+    assert f"--arena-lora={folder}" in refusal(folder)
+    assert gap(ours(folder, lora=folder), direct("sd", lora("sd"), 1)) <= 1
+    assert gap(ours(folder, lora=folder, lora_scale=0), plain(build_pipeline("sd"))) <= 1
+
+
 def test_a_lora_on_top_of_a_lora_checkpoint(lora, saved):
     images = ours(lora("sd").parent, base=str(saved("sd")), lora=lora("sd"), lora_scale=0.5)
     assert gap(images, direct("sd", lora("sd"), 1.5)) <= 1
@@ -121,7 +121,7 @@ def test_a_lora_on_top_of_a_lora_checkpoint(lora, saved):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        (("unet.", "text_encoder."), "base_model.model.", "matches nothing"),
+        (("unet.", "text_encoder."), "base_model.model.", "was saved by PEFT"),
         (("unet.", "text_encoder."), "transformer.", "matches nothing"),
         (("unet.mid_block",), "unet.side_block", "matches only part"),
         (("text_encoder.",), "text_encoder_2.", "matches only part"),
@@ -140,8 +140,8 @@ def test_other_bad_loras(lora, saved, tmp_path):
     base, tensors = saved("sd"), load_file(lora("sd"))
     assert "does not fit" in refusal(base, lora=lora("sdxl"))
     assert "does not exist" in refusal(base, lora=tmp_path / "absent.safetensors")
-    assert "no LoRA layers" in refusal(base, lora=base / "unet")
-    assert "finite" in refusal(base, lora=lora("sd"), lora_scale=float("nan"))
+    with pytest.raises(ValueError, match="finite"):
+        opened(base, lora=lora("sd"), lora_scale=float("nan"))
     torch.save(tensors, tmp_path / "pytorch_lora_weights.bin")
     assert "is a pickle" in refusal(base, lora=tmp_path)
     save_file(tensors | {"unet.mid.dora_scale": torch.ones(1)}, tmp_path / "dora.safetensors")

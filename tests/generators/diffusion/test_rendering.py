@@ -13,7 +13,6 @@ from arena_bench.errors import RunError
 from arena_bench.generators.base import Rejected
 from arena_bench.generators.diffusion import calling
 from arena_bench.generators.diffusion.families import family_of
-from arena_bench.generators.diffusion.loading import dtype_for
 from arena_bench.generators.diffusion.opening import borrow_pipeline
 from arena_bench.generators.diffusion.sampling import sampling_for
 from arena_bench.protocol.works import Shot
@@ -136,20 +135,6 @@ def test_a_fault_in_the_pipeline_is_a_run_error():
     pipeline.unet.register_forward_hook(lambda *_: 1 / 0)
     with pytest.raises(RunError, match="ZeroDivisionError"):
         run(borrow_pipeline(pipeline, settings_for()))
-
-
-@pytest.mark.parametrize(
-    ("family", "requested", "device", "denoiser", "vae"),
-    [
-        ("StableDiffusionXLPipeline", "auto", "cpu", torch.float32, torch.float32),
-        ("StableDiffusionXLPipeline", "auto", "mps", torch.float16, torch.float16),
-        ("SanaPipeline", "auto", "mps", torch.bfloat16, torch.bfloat16),
-        ("SanaPipeline", "float16", "cuda", torch.float16, torch.bfloat16),
-    ],
-)
-def test_dtypes(family, requested, device, denoiser, vae):
-    choice = (family_of(family), settings_for(dtype=requested), torch.device(device))
-    assert (dtype_for("transformer", *choice), dtype_for("vae", *choice)) == (denoiser, vae)
 
 
 def test_a_model_saved_in_half_precision_is_not_left_mixed(tmp_path):

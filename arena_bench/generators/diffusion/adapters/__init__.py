@@ -1,0 +1,1 @@
+"""Files that change a base model's tensors: LoRAs and their kin, and edited layers."""
