@@ -1,4 +1,4 @@
-"""Keeps an endpoint's key out of every message and file."""
+"""Keeps keys and tokens out of every message and file."""
 
 # Anything shorter is a placeholder such as "none", which a local server accepts.
 _SHORTEST_SECRET = 8

@@ -2,9 +2,7 @@
 
 import dataclasses
 import logging
-import os
-import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -13,66 +11,49 @@ from unittest.mock import patch
 from PIL import Image
 
 from arena_bench.collection.artwork import Original
-from arena_bench.engine.worker import LocalWorker, Rendering, WorkerLostError
-from arena_bench.errors import InputError, Problems
-from arena_bench.generators.registry import open_generator
+from arena_bench.devices import choose_device
+from arena_bench.engine.ray_actor import Actor, Contents, Credentials
+from arena_bench.engine.ray_refusals import check_address, why_not_joined
+from arena_bench.engine.worker import Rendering, WorkerLostError
+from arena_bench.errors import InputError, Problems, RunError
 from arena_bench.metrics.base import Measurement
-from arena_bench.metrics.registry import open_metrics
 from arena_bench.protocol.works import Shot
 from arena_bench.settings import Settings
 
-# The model's fingerprint, and each metric's definition.
-Contents = Mapping[str, str | None]
-
-
-class _Actor:
-    """Opens the model and the metrics from its own machine's disk or cache."""
-
-    def open(self, settings: Settings, folder: str) -> Contents:
-        if Path(folder).is_dir():
-            os.chdir(folder)  # Relative paths and py: modules start where the run did.
-        generator, metrics = open_generator(settings), open_metrics(settings)
-        self._worker = LocalWorker(generator, metrics, settings.device)
-        self._originals = tempfile.TemporaryDirectory(prefix="arena-originals-")
-        definitions = {name: metric.definition for name, metric in metrics.items()}
-        return {"the model": generator.identity.fingerprint, **definitions}
-
-    def prepare(self, shots: Sequence[Shot]) -> int:
-        return self._worker.prepare(shots)
-
-    def render(self, shots: Sequence[Shot]) -> Rendering:
-        return self._worker.render(shots)
-
-    def receive(self, digest: str, content: bytes) -> Path:
-        path = Path(self._originals.name, digest)
-        path.write_bytes(content)
-        return path
-
-    def measure(self, *arguments: Any) -> tuple[list[Measurement], float]:
-        return self._worker.measure(*arguments)
-
-    def close(self) -> None:
-        self._originals.cleanup()
-
 
 class _RayWorker:
-    def __init__(self, ray: Any, actor: Any, name: str, open_workers: set["_RayWorker"]) -> None:
+    def __init__(
+        self,
+        ray: Any,
+        actor: Any,
+        name: str,
+        credentials: Credentials,
+        open_workers: set["_RayWorker"],
+    ) -> None:
         self._ray = ray
         self.actor = actor
         self.name = name
+        self._credentials = credentials
         self._sent: dict[str, Original] = {}
         self._open_workers = open_workers
         open_workers.add(self)
 
     def result(self, call: Any, timeout: float | None = None) -> Any:
-        errors = self._ray.exceptions
+        errors, hidden_in = self._ray.exceptions, self._credentials.hidden_in
         try:
             return self._ray.get(call, timeout=timeout)
         except errors.RayTaskError as error:
-            if isinstance(error.cause, InputError):
-                problems = (f"{self.name}: {problem}" for problem in error.cause.problems)
+            cause = error.cause
+            if isinstance(cause, InputError):
+                problems = (f"{self.name}: {hidden_in(problem)}" for problem in cause.problems)
                 raise InputError(*problems) from None
-            raise error.cause from None
+            kind = "" if isinstance(cause, RunError) else f"{type(cause).__name__}: "
+            raise RunError(f"{self.name}: {kind}{hidden_in(str(cause))}") from None
+        except errors.GetTimeoutError:
+            raise InputError(
+                f"{self.name} was not ready within {timeout:g} s. Another job may hold its node. "
+                "If it is only slow to download the weights, raise `timeout`."
+            ) from None
         except errors.RayError as error:
             raise WorkerLostError(
                 f"{self.name} was lost ({type(error).__name__}); its batches went to the others."
@@ -109,38 +90,67 @@ class _RayWorker:
 
 
 def start_ray_workers(settings: Settings, expected: Contents) -> list[_RayWorker]:
-    """One for each GPU of the cluster or, if it has none, for each node."""
-    ray = _connected(settings.ray)
-    nodes = [node for node in ray.nodes() if node["Alive"]]
-    # What is free, not what exists: an actor that waits for another job's GPU would hang the run.
-    gpus = int(ray.available_resources().get("GPU", 0))
-    if not gpus and ray.cluster_resources().get("GPU"):
+    """One for each free GPU or, where the CPU is meant, for each node."""
+    on_gpus = _needs_gpus(settings)
+    ray = _connected(str(settings.ray))
+    try:
+        places = _gpus(ray, settings) if on_gpus else _nodes(ray, settings)
+        credentials = Credentials.of_this_machine(settings)
+        # Two calls at once: one renders while the other scores.
+        actors = [ray.remote(Actor).options(max_concurrency=2, **one).remote() for one in places]
+        everyone: set[_RayWorker] = set()
+        workers = [
+            _RayWorker(ray, actor, f"Ray worker {n}", credentials, everyone)
+            for n, actor in enumerate(actors, 1)
+        ]
+        calls = [one.open.remote(settings, str(Path.cwd()), credentials, on_gpus) for one in actors]
+        problems = Problems()
+        for worker, call in zip(workers, calls, strict=True):
+            with problems.gather():
+                _check(worker, call, expected, settings.timeout)
+        problems.raise_any()
+    except BaseException:
         ray.shutdown()
-        raise InputError(f"Every GPU of the Ray cluster {settings.ray} is taken. Try again later.")
-    on_node = ray.util.scheduling_strategies.NodeAffinitySchedulingStrategy
-    places: list[dict[str, object]] = [{"num_gpus": 1} for _ in range(gpus)] or [
-        {"num_cpus": cpus, "scheduling_strategy": on_node(node["NodeID"], soft=False)}
-        for node in nodes
-        if (cpus := node["Resources"].get("CPU"))
-    ]
-    # Two calls at once: one renders while the other scores.
-    actor = ray.remote(_Actor).options
-    everyone: set[_RayWorker] = set()
-    workers = [
-        _RayWorker(ray, actor(max_concurrency=2, **place).remote(), f"Ray worker {n}", everyone)
-        for n, place in enumerate(places, 1)
-    ]
-    calls = [worker.actor.open.remote(settings, str(Path.cwd())) for worker in workers]
-    problems = Problems()
-    if not workers:
-        problems.add(f"The Ray cluster {settings.ray} has no node with a CPU or a GPU. Add one.")
-    for worker, call in zip(workers, calls, strict=True):
-        with problems.gather():
-            _check(worker, call, expected, settings.timeout)
-    if problems.found:
-        ray.shutdown()
-    problems.raise_any()
+        raise
     return workers
+
+
+def _needs_gpus(settings: Settings) -> bool:
+    if settings.device.startswith("cuda:"):
+        raise InputError(
+            f"Ray gives each worker a GPU, so `device` cannot be {settings.device}. Remove it. "
+            "With `local`, CUDA_VISIBLE_DEVICES chooses the GPUs."
+        )
+    if settings.device == "cpu":
+        return False
+    return settings.ray != "local" or choose_device(settings.device) == "cuda"
+
+
+def _gpus(ray: Any, settings: Settings) -> list[dict[str, object]]:
+    # What is free, not what exists: an actor that waits for another job's GPU would hang the run.
+    if free := int(ray.available_resources().get("GPU", 0)):
+        return [{"num_gpus": 1}] * free
+    if ray.cluster_resources().get("GPU"):
+        raise InputError(f"Every GPU of the Ray cluster {settings.ray} is taken. Try again later.")
+    if settings.ray == "local":
+        raise InputError("Ray does not find this machine's GPU. Run without `ray`.")
+    raise InputError(
+        f"The Ray cluster {settings.ray} has no GPU now. If its GPU workers are scaled to zero, "
+        "start as many as the audit should use, as with `min_workers` or KubeRay's `minReplicas`. "
+        'To render on its CPUs instead, set `device = "cpu"`.'
+    )
+
+
+def _nodes(ray: Any, settings: Settings) -> list[dict[str, object]]:
+    on_node = ray.util.scheduling_strategies.NodeAffinitySchedulingStrategy
+    places: list[dict[str, object]] = [
+        {"num_cpus": cpus, "scheduling_strategy": on_node(node["NodeID"], soft=False)}
+        for node in ray.nodes()
+        if node["Alive"] and (cpus := node["Resources"].get("CPU"))
+    ]
+    if not places:
+        raise InputError(f"The Ray cluster {settings.ray} has no node with a CPU. Start a worker.")
+    return places
 
 
 def _check(worker: _RayWorker, call: Any, expected: Contents, timeout: float) -> None:
@@ -150,6 +160,8 @@ def _check(worker: _RayWorker, call: Any, expected: Contents, timeout: float) ->
         raise InputError(
             f"{worker.name} did not start. Install the same arena-bench on every node."
         ) from None
+    except RunError as error:
+        raise InputError(f"{error}. Install the same packages on every node.") from None
     if different := [name for name in expected if contents.get(name) != expected[name]]:
         raise InputError(
             f"{worker.name} has different weights for {', '.join(different)} than this machine. "
@@ -164,7 +176,8 @@ def without_usage_reporter() -> Iterator[None]:
         yield
 
 
-def _connected(address: str | None) -> Any:
+def _connected(address: str) -> Any:
+    check_address(address)
     try:
         import ray
         import ray.util.scheduling_strategies
@@ -172,6 +185,11 @@ def _connected(address: str | None) -> Any:
         raise InputError(
             "--arena-ray needs Ray. Install arena-bench with its `ray` extra, or `pip install ray`."
         ) from None
+    if ray.is_initialized():
+        raise InputError(
+            "This process is connected to Ray already. Audit in a process of its own, or without "
+            "`ray`."
+        )
     quietly = {"log_to_driver": False, "logging_level": logging.ERROR}
     try:
         if address == "local":
@@ -183,8 +201,7 @@ def _connected(address: str | None) -> Any:
                 ray.init(address, include_dashboard=False, **quietly)
         else:
             ray.init(address, **quietly)
-    except (ConnectionError, ValueError, RuntimeError) as error:
-        raise InputError(
-            f"No Ray cluster answers at {address} ({error}). Give its head's HOST:PORT, or `local`."
-        ) from None
+    except (OSError, ValueError, RuntimeError) as error:
+        ray.shutdown()
+        raise InputError(why_not_joined(address, error)) from None
     return ray
