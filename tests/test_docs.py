@@ -4,7 +4,6 @@ import importlib
 import re
 import shlex
 import shutil
-import subprocess
 from argparse import ArgumentParser
 
 import diffusers
@@ -21,9 +20,9 @@ from tests.support.project import REPOSITORY, spec
 
 DOCS = REPOSITORY / "docs"
 PAGES = [REPOSITORY / "README.md", *sorted(DOCS.glob("*.md")), *sorted(DOCS.glob("ci/*.yml"))]
-COMMAND = re.compile(r"^(?:\$ |\s*(?:- )?run: |\s*- )?((?:arena-bench|pytest benchmarks) .*)", re.M)
+COMMAND = re.compile(r"^ *(?:\$ |- )?(?:run: )?((?:arena-bench|pytest benchmarks) .*)", re.M)
 # Quick models in the place of those that need a GPU.
-STAND_INS = {"sana": "clean", "$MODEL": "clean", "canary": "clean", "canary-leaky": "leaky"}
+STAND_INS = {"sana": "clean", "canary": "clean", "canary-leaky": "leaky"}
 STAND_INS |= {f"runs/step-{step}": "clean" for step in (1000, 2000, 3000)}
 
 
@@ -70,16 +69,7 @@ def test_links_options_and_settings_exist(page, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "name",
-    [
-        "../README.md",
-        "gating.md",
-        "tracking.md",
-        "reliability.md",
-        "reports.md",
-        "ci/github.yml",
-        "ci/gitlab.yml",
-    ],
+    "name", ["../README.md", "gating.md", "tracking.md", "reliability.md", "reports.md"]
 )
 def test_the_commands_run(project, monkeypatch, name):
     monkeypatch.setenv("PYTHONPATH", str(REPOSITORY))
@@ -111,11 +101,3 @@ def test_the_training_loop_example_runs(project, capsys):
     pipeline = diffusers.StableDiffusionPipeline.from_pretrained(folder, dtype=torch.float32)
     exec(blocks(DOCS / "tracking.md", "python")[0], {"pipeline": pipeline, "step": 1})
     assert "fail ['" in capsys.readouterr().out
-
-
-@pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not on PATH")
-def test_the_github_recipe_passes_actionlint():
-    done = subprocess.run(
-        ["actionlint", DOCS / "ci" / "github.yml"], capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stdout + done.stderr

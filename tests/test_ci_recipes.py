@@ -1,0 +1,87 @@
+"""The recipes' scripts, run by a shell. Their `arena-bench` commands are replayed in-process."""
+
+import shlex
+import shutil
+import subprocess
+
+import pytest
+import yaml
+
+from arena_bench.cli.main import main
+from tests.support.project import IMAGES, REPOSITORY, spec
+
+RECIPES = REPOSITORY / "docs" / "ci"
+GITHUB = yaml.safe_load((RECIPES / "github.yml").read_text("utf-8"))["jobs"]["audit"]
+GITLAB = yaml.safe_load((RECIPES / "gitlab.yml").read_text("utf-8"))["style-leakage"]
+SCRIPTS = {
+    "github": [step["run"] for step in GITHUB["steps"] if "run" in step],
+    "gitlab": GITLAB["script"] + GITLAB["after_script"],
+}
+STAND_INS = 'pip() { :; }; arena-bench() { printf "%q " "$@" > "$HOME/called"; return $STATUS; }\n'
+
+
+def shell(script, status=0):
+    return subprocess.run(["bash", "-ec", f"STATUS={status}; {STAND_INS}{script}"]).returncode
+
+
+@pytest.fixture
+def run_job(project, tmp_path, monkeypatch):
+    """Returns the exit status of each `arena-bench` command. `tmp_path` is the runner's disk."""
+    monkeypatch.setenv("PYTHONPATH", str(REPOSITORY))
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("GITHUB_ENV", str(variables := tmp_path / "variables"))
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(tmp_path / "summary"))
+
+    def run_job(service, model):
+        monkeypatch.setenv("MODEL", spec(model))
+        shutil.rmtree(project.out, ignore_errors=True)
+        on_gitlab = f"ARENA_CACHE={tmp_path}{GITLAB['variables']['ARENA_CACHE']}"
+        variables.write_text(on_gitlab if service == "gitlab" else "")
+        statuses = []
+        for script in SCRIPTS[service]:
+            assert shell(script) == 0, script
+            for line in variables.read_text().splitlines():
+                monkeypatch.setenv(*line.split("=", 1))
+            if (called := tmp_path / "called").exists():
+                assert shell(script, status=1) == 1, "a failure must fail the job"
+                statuses.append(main(shlex.split(called.read_text())))
+                called.unlink()
+        return statuses
+
+    return run_job
+
+
+@pytest.mark.parametrize("service", SCRIPTS)
+def test_the_first_run_makes_the_baseline_and_the_second_uses_it(
+    project, run_job, service, tmp_path
+):
+    assert run_job(service, "clean") == [0, 0]
+    first = project.report()
+    assert (first["verdict"], first["images"]["generated"]) == ("pass", IMAGES)
+    assert len(list(tmp_path.rglob("renders/*/*.png"))) == IMAGES
+    assert "regression" not in {case["kind"] for case in first["cases"]}
+
+    (project.path / "baseline").mkdir()
+    shutil.copy(project.out / "report.json", project.path / "baseline")
+    assert run_job(service, "clean") == [0, 0]
+    second = project.report()
+    assert (second["verdict"], second["images"]["reused"]) == ("pass", IMAGES)
+    assert "regression" in {case["kind"] for case in second["cases"]}
+
+
+def test_the_audit_is_stopped_before_the_job_is():
+    (audit,) = (step for step in GITHUB["steps"] if step.get("name") == "Audit")
+    assert (audit["timeout-minutes"], GITHUB["timeout-minutes"]) == (690, 720)
+    assert (GITLAB["variables"]["RUNNER_SCRIPT_TIMEOUT"], GITLAB["timeout"]) == ("11h30m", "12h")
+
+
+def test_the_recipes_give_a_contact_and_use_no_cache_of_the_service():
+    assert "ARENA_CONTACT" in GITHUB["env"].keys() & GITLAB["variables"].keys()
+    assert "cache" not in GITLAB
+    assert not any("cache" in step.get("uses", "") for step in GITHUB["steps"])
+
+
+@pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not on PATH")
+def test_the_github_recipe_passes_actionlint():
+    done = subprocess.run(["actionlint", RECIPES / "github.yml"], capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
