@@ -224,7 +224,7 @@ def _is_credit(words: Sequence[Word], span: slice, own_artist: bool) -> bool:
     """Matches an opening "Turner's", and a closing "by turner" in his own work."""
     if span.stop == len(words):
         return own_artist and span.start > 0 and words[span.start - 1].key == "by"
-    return words[span.stop].key == "s" and words[span.start].capital
+    return words[span.stop].key == "s" and words[span][0].capital
 
 
 def _is_distinctive(title: Sequence[Word]) -> bool:

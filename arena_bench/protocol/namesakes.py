@@ -84,9 +84,11 @@ def _likeness_of_words(short: Name, full: Name) -> Likeness:
             len(ours) > 1 and not (short.particles and full.particles)
         )
         return Likeness.SURE if agree else Likeness.LIKELY
-    if sorted(ours) == sorted(theirs):
+    if theirs in ((*ours[1:], ours[0]), (ours[-1], *ours[:-1])):  # The surname comes first in one.
         reversible = all(word in known.GIVEN_OR_SURNAMES or len(word) == 1 for word in ours)
         return Likeness.LIKELY if reversible else Likeness.SURE
+    if sorted(ours) == sorted(theirs):
+        return Likeness.FAINT
     if ours[-1] in theirs and _fits_in(ours, theirs):
         return Likeness.LIKELY
     if ours[-1] == theirs[-1] and len(ours) <= len(theirs):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,6 +12,7 @@ from arena_bench.protocol.schedule import Schedule
 from arena_bench.protocol.spoken_names import spoken_name
 from arena_bench.protocol.works import Work
 from arena_bench.settings import Settings
+from tests.support.simulation import make_works, simulated_report
 
 
 def count(artists):
@@ -44,6 +47,8 @@ def test_short_forms_of_a_name_are_one_artist(groups):
         ("Jock Macdonald", "J. E. H. MacDonald"),
         ("Robert Motherwell", "Robert M Cunningham"),
         ("John Martin", "Martin John Heade"),
+        ("John William Hill", "William John Hill"),
+        ("W. H. Hunt", "H. W. Hunt"),
         ("Raphael", "Raphael Kirchner"),
         ("Raphael", "Anton Raphael Mengs"),
         ("Rembrandt", "Rembrandt Peale"),
@@ -162,3 +167,11 @@ def test_an_untitled_work_is_prompted_by_its_artist_alone():
     assert entry_prompt(untitled) == "An artwork in the style of Ann Lee"
     assert duel_prompt("A boat.", titled) == "A boat in the style of Reeds by Ann Lee."
     assert duel_prompt("A boat.", untitled) == "A boat in the style of Ann Lee."
+
+
+def test_a_leak_between_namesakes_fails():
+    names = ("William Hogarth", "William H. Johnson")
+    works = [replace(work, artist=names[n % 2]) for n, work in enumerate(make_works(4))]
+    report = simulated_report(works, leaking=[works[0].id])
+    assert report.verdict == "fail"
+    assert {one.artist for one in report.findings if one.kind == "artwork"} == {"William Hogarth"}
