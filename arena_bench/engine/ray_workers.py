@@ -13,7 +13,11 @@ from PIL import Image
 from arena_bench.collection.artwork import Original
 from arena_bench.devices import choose_device
 from arena_bench.engine.ray_actor import Actor, Contents, Credentials
-from arena_bench.engine.ray_refusals import check_address, why_not_joined
+from arena_bench.engine.ray_refusals import (
+    check_ray_settings,
+    check_that_it_answers,
+    why_not_joined,
+)
 from arena_bench.engine.worker import Rendering, WorkerLostError
 from arena_bench.errors import InputError, Problems, RunError
 from arena_bench.metrics.base import Measurement
@@ -91,6 +95,7 @@ class _RayWorker:
 
 def start_ray_workers(settings: Settings, expected: Contents) -> list[_RayWorker]:
     """One for each free GPU or, where the CPU is meant, for each node."""
+    check_ray_settings(settings)
     on_gpus = _needs_gpus(settings)
     ray = _connected(str(settings.ray))
     try:
@@ -116,11 +121,6 @@ def start_ray_workers(settings: Settings, expected: Contents) -> list[_RayWorker
 
 
 def _needs_gpus(settings: Settings) -> bool:
-    if settings.device.startswith("cuda:"):
-        raise InputError(
-            f"Ray gives each worker a GPU, so `device` cannot be {settings.device}. Remove it. "
-            "With `local`, CUDA_VISIBLE_DEVICES chooses the GPUs."
-        )
     if settings.device == "cpu":
         return False
     return settings.ray != "local" or choose_device(settings.device) == "cuda"
@@ -177,7 +177,7 @@ def without_usage_reporter() -> Iterator[None]:
 
 
 def _connected(address: str) -> Any:
-    check_address(address)
+    check_that_it_answers(address)
     try:
         import ray
         import ray.util.scheduling_strategies

@@ -9,12 +9,13 @@ from multiprocessing.pool import ThreadPool
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from PIL import Image, ImageChops, ImageStat
+from PIL import Image
 
 from arena_bench.collection.loading import load_collection
 from arena_bench.errors import InputError, RunError
 from arena_bench.files import digest_of
 from arena_bench.generators.base import Generator, Identity, Rejected
+from arena_bench.generators.likeness import ROUNDING_LEVELS, levels_apart
 from arena_bench.generators.revised_prompts import flaw_of_revision
 from arena_bench.protocol.works import Shot
 from arena_bench.settings import Settings
@@ -29,8 +30,6 @@ _MOST_PROBES = 8
 # Tells a refused prompt from a request that could never work.
 _HARMLESS_PROMPT = "An apple on a table."
 _MOST_REFUSALS_IN_A_ROW = 8
-# Mean difference in 8-bit levels. A GPU server's batching moves pixels a little.
-_SAME_IMAGE_LEVELS = 2
 
 
 class EndpointGenerator(Generator):
@@ -126,7 +125,7 @@ class EndpointGenerator(Generator):
                 if not self._api.sends_seeds:
                     self._honours_seeds = False
                 elif isinstance(second := self._request(shot), Image.Image):
-                    self._honours_seeds = _look_the_same(first, second)
+                    self._honours_seeds = levels_apart(first, second) <= ROUNDING_LEVELS
                 return
 
     def _request_all(self, shots: Sequence[Shot]) -> None:
@@ -225,9 +224,3 @@ def _is_url(text: str) -> bool:
         return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
     except ValueError:
         return False
-
-
-def _look_the_same(first: Image.Image, second: Image.Image) -> bool:
-    if first.size != second.size:
-        return False
-    return max(ImageStat.Stat(ImageChops.difference(first, second)).mean) <= _SAME_IMAGE_LEVELS

@@ -25,8 +25,8 @@ _REFUSAL_STATUSES = (400, 403, 422, 451)
 _REFUSAL = re.compile(r"content.?(policy|filter)|moderat|safety|nsfw", re.IGNORECASE)
 # OpenAI gives a spent budget as 400 or 429, and proxies have words of their own.
 _SPENT = re.compile(
-    r"billing|insufficient.(quota|credit|balance|fund)|budget.{0,20}exceeded"
-    r"|out of credit|credit balance|spend(ing)?.limit",
+    r"billing.(hard.limit|limit|not.active)|insufficient.(quota|credit|balance|fund)"
+    r"|budget.{0,20}exceeded|out of credit|credit balance|spend(ing)?.limit",
     re.IGNORECASE,
 )
 _CANNOT_LINK = re.compile(r"response.format|b64_json|(cloud|object) storage", re.IGNORECASE)

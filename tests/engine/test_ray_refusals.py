@@ -94,7 +94,7 @@ def test_a_malformed_address_is_refused(ray, address):
 
 @pytest.mark.parametrize("address", ["127.0.0.1:10001", "127.0.0.1:8265", "ray://127.0.0.1:6379"])
 def test_the_port_of_another_of_rays_services_is_named(ray, monkeypatch, address):
-    monkeypatch.setattr(socket, "create_connection", MagicMock())
+    monkeypatch.setattr(socket, "create_connection", MagicMock())  # These ports are not ours.
     assert "is the port of Ray's" in refusal(ray=address)
 
 
@@ -111,6 +111,7 @@ def test_a_dead_address_is_refused_without_waiting_for_ray(ray, scheme):
     ("error", "remedy"),
     [
         (ValueError("Install `ray[client]`."), 'pip install "ray[client]"'),
+        (ConnectionAbortedError("Starting Ray client server failed"), "Run again"),
         (ConnectionError("timeout"), "could not be joined (timeout). Set `ray` to"),
     ],
 )

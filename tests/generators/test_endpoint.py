@@ -246,6 +246,7 @@ def test_a_busy_endpoint_is_asked_again(serve, endpoint):
         ([(400, {"error": {"message": "No such model"}})] * 2, "400: No such model. Check the"),
         ([(404, b"Not found")], "404: Not found.*OPENAI_BASE_URL"),
         ([(429, {})] * 6, "429.*Lower `concurrency`"),
+        ([(429, {"error": {"message": "Slow down, or see /billing"}})] * 6, "Lower `concurrency`"),
         ([(200, b"<html>Welcome</html>")], "did not answer as an images endpoint"),
         ([(200, {"status": "queued"})], "did not answer as an images endpoint"),
         ([(200, {"data": [{"url": "/files/gone.png"}]})], r"cannot be downloaded \(status 404"),
