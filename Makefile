@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: setup demo test lint bench simulate real-images mutate docs
+.PHONY: setup demo test lint floors bench simulate real-images mutate docs
 
 setup: $(READY)
 
@@ -21,6 +21,13 @@ lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# The loader tests, with every dependency at the lowest version that pyproject.toml allows.
+floors: $(READY)
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/floors
+	$(BIN)/uv pip install --quiet --python .venv/floors --resolution lowest-direct --editable .
+	$(BIN)/uv pip install --quiet --python .venv/floors hypothesis
+	.venv/floors/bin/pytest tests/generators/diffusion tests/metrics tests/audits/test_families.py
 
 # On a GPU, `make bench ONLY=sdxl` measures one model.
 bench: $(READY)

@@ -49,8 +49,8 @@ def _help(name: str) -> str:
 
 def given_options(namespace: argparse.Namespace) -> dict[str, object]:
     values = {name: getattr(namespace, _DEST_PREFIX + name, None) for name in FIELDS}
-    if len(set(models := values["model"] or ())) == 1:
-        values["model"] = models[0]
+    if len(models := set(values["model"] or [])) == 1:
+        values["model"] = models.pop()
     return {name: value for name, value in values.items() if value is not None}
 
 

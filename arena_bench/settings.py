@@ -79,7 +79,7 @@ class Settings:
     )
     artists: tuple[str, ...] = _setting((), "NAME", "keep only this artist's works; repeatable")
     aliases: dict[str, str] | None = _setting(
-        None, "NAME=ARTIST", "this spelling means that artist; repeatable"
+        None, "NAME=ARTIST", "this spelling means that artist, and NAME=NAME keeps it apart"
     )
     columns: dict[str, str] | None = _setting(
         None, "FIELD=COLUMN", "the manifest's column for file, title, artist, id or year"

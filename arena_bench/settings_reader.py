@@ -193,7 +193,7 @@ def _shaped(name: str, value: object) -> object:
         return list(dict.fromkeys(metric.casefold() for metric in _split(value)))
     if name == "max_imitation":
         value = _split(value)
-    return dict(map(_pair, value)) if "=" in FIELDS[name].metadata["metavar"] else value
+    return dict(map(_pair, value)) if "=" in (FIELDS[name].metadata["metavar"] or "") else value
 
 
 def _split(items: Iterable[str]) -> list[str]:

@@ -73,6 +73,12 @@ def agrees(family, merged, model, **options):
     return gap(images, plain(merged, **SIZE)) <= 1 < gap(images, unchanged(family))
 
 
+def assert_merges(family, merged, file):
+    pipeline = build_pipeline(family)
+    apply_adapter(*find_adapters(file), type(pipeline), modules_of(pipeline))
+    torch.testing.assert_close(denoiser_of(pipeline).state_dict(), denoiser_of(merged).state_dict())
+
+
 @cache
 def unchanged(family):
     return plain(build_pipeline(family), **SIZE)
@@ -107,15 +113,14 @@ def test_any_ranks_alphas_layers_and_naming(data, family, saved, write):
 
 
 def test_every_layer_of_a_unet_in_its_original_naming(write):
-    merged, pipeline, tensors = build_pipeline("sdxl"), build_pipeline("sdxl"), {}
+    merged, tensors = build_pipeline("sdxl"), {}
     for name, layer in merged.unet.named_modules():
         if isinstance(layer, torch.nn.Linear | torch.nn.Conv2d):
             down, up = factors(layer.weight)
             layer.weight.data += product(down, up)
             key = ORIGINAL[0]("unet", name)
             tensors |= {f"{key}.lora_down.weight": down, f"{key}.lora_up.weight": up}
-    apply_adapter(*find_adapters(write(tensors)), type(pipeline), modules_of(pipeline))
-    torch.testing.assert_close(pipeline.unet.state_dict(), merged.unet.state_dict())
+    assert_merges("sdxl", merged, write(tensors))
 
 
 @pytest.mark.parametrize(
@@ -128,7 +133,7 @@ def test_every_layer_of_a_unet_in_its_original_naming(write):
         ("flux2", "diffusion_model.double_blocks.0.img_attn.qkv", PEFT),
     ],
 )
-def test_a_fused_layer_is_shared_out(family, prefix, halves, saved, write):
+def test_a_fused_layer_is_shared_out(family, prefix, halves, write):
     merged = build_pipeline(family)
     attention = merged.transformer.transformer_blocks[0].attn
     down, up = factors(torch.empty(48, 16), 3)
@@ -137,7 +142,7 @@ def test_a_fused_layer_is_shared_out(family, prefix, halves, saved, write):
         layer.weight.data += 4 * third
     tensors = {halves[0]: down, halves[1]: up, "alpha": torch.tensor(12.0)}
     file = write({f"{prefix}.{name}": tensor for name, tensor in tensors.items()})
-    assert agrees(family, merged, saved(family), lora=file)
+    assert_merges(family, merged, file)
 
 
 def test_biases_reordered_rows_and_text_encoders_in_comfy_naming(saved, write):

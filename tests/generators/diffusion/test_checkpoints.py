@@ -66,7 +66,8 @@ def test_the_generation_settings_can_be_passed_back(family, sampling, saved):
     unset = dict.fromkeys(["width", "height", "scheduler", "negative_prompt"])
     steps, guidance = sampling
     assert identity.generation == {"steps": steps, "guidance": guidance, "dtype": "auto", **unset}
-    assert open_diffusers(Settings(model=model, **identity.generation)).identity == identity
+    again = open_diffusers(Settings(model=model, **identity.generation)).identity
+    assert (again.fingerprint, again.generation) == (identity.fingerprint, identity.generation)
 
 
 def test_a_canary_has_its_own_sampling(saved, tmp_path, monkeypatch):

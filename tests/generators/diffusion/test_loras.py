@@ -74,7 +74,7 @@ def test_a_lora_changes_pixels_as_in_diffusers(family, lora, saved):
 def test_kohya_naming(family, saved, tmp_path):
     pipeline = build_pipeline(family)
     layers = {
-        f"{prefix}.{key}": tensor
+        f"{prefix}.{key.removeprefix('text_model.')}": tensor
         for name, prefix in (("unet", "unet"), ("text_encoder", "text_encoder.text_model"))
         for key, tensor in trained_layers(getattr(pipeline, name), TARGETS[name]).items()
     }
@@ -125,7 +125,7 @@ def test_a_lora_on_top_of_a_lora_checkpoint(lora, saved):
         (("unet.", "text_encoder."), "transformer.", "matches nothing"),
         (("unet.mid_block",), "unet.side_block", "matches only part"),
         (("text_encoder.",), "text_encoder_2.", "matches only part"),
-        (("text_encoder.encoder.layers.1",), "text_encoder.encoder.layers.7", "matches only part"),
+        (("encoder.layers.1",), "encoder.layers.7", "matches only part"),
     ],
 )
 def test_a_lora_that_diffusers_loads_silently_is_refused(old, new, message, lora, saved, tmp_path):
