@@ -21,7 +21,8 @@ from arena_bench.settings import Settings
 from arena_bench.settings_reader import changed_settings, checked_value
 
 _GENERATION = ("steps", "guidance", "width", "height", "scheduler", "negative_prompt", "dtype")
-_MUST_MATCH = ("metrics", "roster", *PROTOCOL_SETTINGS, *_GENERATION)
+_PROTOCOL = ("metrics", "roster", *PROTOCOL_SETTINGS)
+_MUST_MATCH = (*_PROTOCOL, *_GENERATION)
 # These may differ, as between machines. The works and the weights themselves are compared.
 _WHERE_WORKS_ARE = (
     "collection",
@@ -79,11 +80,16 @@ def _repeating(provenance: Provenance) -> str:
     return shlex.join(["arena-bench", "run", *arguments, "--arena-out=arena-baseline"])
 
 
-def inherit_settings(settings: Settings, baseline: BaselineFile) -> tuple[Settings, list[str]]:
-    """The baseline's settings in place of defaults, and refusals for those set differently."""
+def inherit_settings(
+    settings: Settings, baseline: BaselineFile, given: Iterable[str] = ()
+) -> tuple[Settings, list[str]]:
+    """The baseline's settings in place of defaults, and refusals for those set differently.
+
+    `given` names those that were typed for this run, which count even at their default value.
+    """
     earlier = {**baseline.provenance.settings, **baseline.provenance.generation}
     inherited, differences = {}, []
-    changed = changed_settings(settings)
+    changed = {*changed_settings(settings), *set(given).intersection(_PROTOCOL)}
     for name in (*_MUST_MATCH, *_WHERE_WORKS_ARE, "must_test"):
         try:
             value = checked_value(name, earlier.get(name, getattr(Settings, name)))

@@ -50,12 +50,12 @@ class Inputs:
         return self.plan.obstacles(kinds) if self.plan else []
 
 
-def read_inputs(settings: Settings, problems: Problems) -> Inputs:
+def read_inputs(settings: Settings, problems: Problems, given: Iterable[str] = ()) -> Inputs:
     baseline = None
     if settings.baseline:
         with problems.gather():
             read = read_baseline(settings.baseline)
-            settings, refusals = inherit_settings(settings, read)
+            settings, refusals = inherit_settings(settings, read, given)
             problems.add(*refusals)
             baseline = read
         if settings.early_stop:
@@ -70,10 +70,8 @@ def read_inputs(settings: Settings, problems: Problems) -> Inputs:
     if settings.model:
         problems.add(*unhonoured_settings(settings))
     if not _DEVICE.fullmatch(settings.device):
-        hint = did_you_mean(settings.device, ("auto", "cpu", "mps", "cuda"))
         problems.add(
-            f"{settings.device!r} is not a device. Set `device` to auto, cpu, mps, cuda or "
-            f"cuda:N.{hint}"
+            f"{settings.device!r} is not a device. Set `device` to auto, cpu, mps, cuda or cuda:N."
         )
     artworks: tuple[Artwork, ...] = ()
     with problems.gather():

@@ -41,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
     settings = gather_settings(given_options(arguments), find_project_file(Path.cwd()), problems)
     if not settings.model:
         problems.add(NO_MODEL)
-    inputs = read_inputs(settings, problems)
+    inputs = read_inputs(settings, problems, given_options(arguments))
     problems.add(*inputs.obstacles())
     resources = open_resources(inputs, problems, download=False)
     problems.raise_any()

@@ -48,7 +48,8 @@ def test_changed_weights_at_the_same_path_are_never_served_old_images(project):
     )
 
     def generated():
-        project.run("./canary-copy", "-k", "entry_trial and thin-air", "--arena-steps=2")
+        sampling = ["--arena-steps=2", "--arena-guidance=1"]
+        project.run("./canary-copy", "-k", "entry_trial and thin-air", *sampling)
         return project.report()["images"]["generated"]
 
     assert (generated(), generated()) == (4, 0)

@@ -15,11 +15,18 @@ from tests.support.project import IMAGES, round_scores, run_pytest_in, verdicts
 BATCH = 4
 # One batch rendering, one waiting, and one being saved.
 IN_FLIGHT = 3 * BATCH
+# An image that the store has is rendered only for the spot check, which is not logged.
 LOGGED = """
 import time
+from pathlib import Path
+from arena_bench.engine.store import Store, image_name
+from arena_bench.files import digest_of
 def generate(prompts, seeds):
+    fingerprint = digest_of(f"py:{__name__}:generate", "leaky")
+    shots = map(Shot, prompts, seeds)
+    new = [s for s in shots if not Store(Path("store")).find(image_name(fingerprint, s))]
     with open("log", "a") as log:
-        log.writelines(f"{seed}\\n" for seed in seeds)
+        log.writelines(f"{shot.seed}\\n" for shot in new)
     time.sleep(0.01)
     return leaky(prompts, seeds)
 generate.fingerprint = "leaky"
@@ -88,8 +95,10 @@ def test_ctrl_c_keeps_the_batches_in_flight_and_says_how_to_resume(project, proc
     report = project.report()
     assert (process.exitcode, report["verdict"]) == (2, "error")
     assert "The same command resumes it" in report["findings"][-1]["message"]
+    kept = len(rendered(project))
     assert project.run(model, "--arena-store=store").ret == 1
     assert set(Counter(rendered(project)).values()) == {1}
+    assert project.report()["images"] == {"generated": IMAGES - kept, "reused": kept}
 
 
 def test_two_runs_share_one_store_at_once(project, processes):

@@ -50,6 +50,7 @@ def test_the_baseline_supplies_settings_and_motifs_and_needs_no_old_images(proje
     ("option", "difference"),
     [
         ("--arena-rounds=4", "`rounds` is 4, but was 3"),
+        ("--arena-rounds=5", "`rounds` is 5, but was 3"),
         ("--arena-seed=1", "`seed` is 1, but was 0"),
         ("--arena-metrics=dino", "`metrics` is ['dino'], but was ['gram']"),
         ("--arena-sample=6", "the collection lacks"),

@@ -74,7 +74,7 @@ MUTATIONS = [
         '"" and lapse',
         "tests/plugin/test_omissions.py",
     ),
-    ("generators/diffusion/opening.py", "digest_of(weights, ", "digest_of(", SAME_PATH),
+    ("generators/diffusion/keys.py", "digest_of(contents, ", "digest_of(", SAME_PATH),
 ]
 
 
