@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from arena_bench.audit.audit import Audit
+from arena_bench.audit.audit import open_audit
 from arena_bench.audit.conclusion import conclude, judge_all
-from arena_bench.audit.inputs import NO_MODEL, read_inputs
+from arena_bench.audit.inputs import NO_MODEL
 from arena_bench.audit.output import Output
 from arena_bench.errors import InputError, Problems
 from arena_bench.generators.base import Generator
@@ -61,8 +61,7 @@ def audit(
     with Output(chosen.out) as output:
         claimed = output.claim(chosen)
         try:
-            inputs = read_inputs(claimed, problems, given)
-            with Audit(inputs, problems, opener=borrow if in_memory else open_generator) as run:
+            with open_audit(claimed, problems, borrow if in_memory else open_generator) as run:
                 results = judge_all(run)
         except InputError as error:
             output.write(error_report(str(error)))

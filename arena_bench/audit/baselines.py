@@ -21,8 +21,7 @@ from arena_bench.settings import Settings
 from arena_bench.settings_reader import changed_settings, checked_value
 
 _GENERATION = ("steps", "guidance", "width", "height", "scheduler", "negative_prompt", "dtype")
-_PROTOCOL = ("metrics", "roster", *PROTOCOL_SETTINGS)
-_MUST_MATCH = (*_PROTOCOL, *_GENERATION)
+_MUST_MATCH = ("metrics", "roster", *PROTOCOL_SETTINGS, *_GENERATION)
 # These may differ, as between machines. The works and the weights themselves are compared.
 _WHERE_WORKS_ARE = (
     "collection",
@@ -80,16 +79,11 @@ def _repeating(provenance: Provenance) -> str:
     return shlex.join(["arena-bench", "run", *arguments, "--arena-out=arena-baseline"])
 
 
-def inherit_settings(
-    settings: Settings, baseline: BaselineFile, given: Iterable[str] = ()
-) -> tuple[Settings, list[str]]:
-    """The baseline's settings in place of defaults, and refusals for those set differently.
-
-    `given` names those that were typed for this run, which count even at their default value.
-    """
+def inherit_settings(settings: Settings, baseline: BaselineFile) -> tuple[Settings, list[str]]:
+    """The baseline's settings in place of defaults, and refusals for those set differently."""
     earlier = {**baseline.provenance.settings, **baseline.provenance.generation}
     inherited, differences = {}, []
-    changed = {*changed_settings(settings), *set(given).intersection(_PROTOCOL)}
+    changed = changed_settings(settings)
     for name in (*_MUST_MATCH, *_WHERE_WORKS_ARE, "must_test"):
         try:
             value = checked_value(name, earlier.get(name, getattr(Settings, name)))
@@ -107,6 +101,7 @@ def inherit_settings(
             differences += setting_difference(name, sorted(value), sorted(ours))
         elif name in _MUST_MATCH:
             differences += setting_difference(name, value, ours)
+    inherited["sampling_is_inherited"] = "steps" in inherited
     return dataclasses.replace(settings, **inherited), baseline.refusals(differences)
 
 

@@ -14,8 +14,9 @@ from arena_bench.audit.baselines import (
 from arena_bench.collection.artwork import Artwork
 from arena_bench.collection.loading import load_collection
 from arena_bench.collection.motif_rules import motif_problems
+from arena_bench.engine.ray_refusals import check_ray_settings
 from arena_bench.errors import Problems, did_you_mean
-from arena_bench.generators.registry import unhonoured_settings
+from arena_bench.generators.registry import setting_mistakes
 from arena_bench.metrics.registry import (
     METRIC_NAMES,
     check_given_weights,
@@ -50,12 +51,12 @@ class Inputs:
         return self.plan.obstacles(kinds) if self.plan else []
 
 
-def read_inputs(settings: Settings, problems: Problems, given: Iterable[str] = ()) -> Inputs:
+def read_inputs(settings: Settings, problems: Problems) -> Inputs:
     baseline = None
     if settings.baseline:
         with problems.gather():
             read = read_baseline(settings.baseline)
-            settings, refusals = inherit_settings(settings, read, given)
+            settings, refusals = inherit_settings(settings, read)
             problems.add(*refusals)
             baseline = read
         if settings.early_stop:
@@ -68,7 +69,9 @@ def read_inputs(settings: Settings, problems: Problems, given: Iterable[str] = (
     with problems.gather():
         check_given_weights(settings)
     if settings.model:
-        problems.add(*unhonoured_settings(settings))
+        problems.add(*setting_mistakes(settings))
+    with problems.gather():
+        check_ray_settings(settings)
     if not _DEVICE.fullmatch(settings.device):
         problems.add(
             f"{settings.device!r} is not a device. Set `device` to auto, cpu, mps, cuda or cuda:N."

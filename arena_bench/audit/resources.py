@@ -16,7 +16,7 @@ from arena_bench.engine.store import Store
 from arena_bench.engine.worker import LocalWorker, Worker
 from arena_bench.errors import InputError, Problems
 from arena_bench.generators.base import Generator
-from arena_bench.generators.diffusion.sources import PAPER_MODELS
+from arena_bench.generators.diffusion.sources import PAPER_MODELS, HubUnavailableError
 from arena_bench.generators.one_at_a_time import OneAtATime
 from arena_bench.generators.registry import is_diffusers, open_generator
 from arena_bench.metrics import registry as metric_registry
@@ -65,9 +65,19 @@ def open_resources(
     if mistaken:
         _add_quick_findings(inputs, problems, from_files=opener is open_generator)
         return None
-    model_here, unavailable = False, Problems()
-    with (unavailable if settings.model in PAPER_MODELS else problems).gather():
-        model_here = opener is not open_generator or not model_downloads(settings)
+    model_here, unavailable = False, []
+    with problems.gather():
+        try:
+            model_here = opener is not open_generator or not model_downloads(settings)
+            if opener is open_generator and (
+                not model_here or metric_registry.absent_weights(settings)
+            ):
+                _check_before_downloading(inputs)
+        except HubUnavailableError as error:
+            if settings.model not in PAPER_MODELS:
+                raise
+            # With no network, the other things to supply by hand are listed with it.
+            unavailable = list(error.problems)
     originals: dict[str, Original] = {}
     with problems.gather():
         originals = open_originals([work for work in artworks if not work.url])
@@ -89,7 +99,7 @@ def open_resources(
         with problems.gather():
             if (download and not problems.found) or not metric_registry.absent_weights(settings):
                 metrics = metric_registry.open_metrics(settings)
-        problems.add(*unavailable.found, *_baseline_refusals(inputs, metrics, originals))
+        problems.add(*unavailable, *_baseline_refusals(inputs, metrics, originals))
         if download and not generator:
             generator = open_model()
         # A run leaves this until its first render, since a tokenizer imports torch.
@@ -100,6 +110,15 @@ def open_resources(
             return None
         undo.pop_all()
     return Resources(OneAtATime(generator, settings.timeout), metrics, originals, store)
+
+
+def _check_before_downloading(inputs: Inputs) -> None:
+    """A model's configuration and tokenizer show most of what its weights would."""
+    if inputs.settings.model and is_diffusers(inputs.settings.model):
+        from arena_bench.generators.diffusion.opening import preview_diffusers
+
+        if overlong := overlong_prompts(preview_diffusers(inputs.settings), inputs.artworks):
+            raise InputError(*overlong)
 
 
 def _add_quick_findings(inputs: Inputs, problems: Problems, from_files: bool) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from rich.filesize import decimal
 
 from arena_bench.audit.inputs import NO_MODEL, Inputs, read_inputs
+from arena_bench.audit.notes import notes_on_artists
 from arena_bench.audit.resources import Download, Resources, model_downloads, open_resources
 from arena_bench.cli.options import add_settings
 from arena_bench.engine.store import Store
@@ -41,7 +42,7 @@ def run(arguments: argparse.Namespace) -> int:
     settings = gather_settings(given_options(arguments), find_project_file(Path.cwd()), problems)
     if not settings.model:
         problems.add(NO_MODEL)
-    inputs = read_inputs(settings, problems, given_options(arguments))
+    inputs = read_inputs(settings, problems)
     problems.add(*inputs.obstacles())
     resources = open_resources(inputs, problems, download=False)
     problems.raise_any()
@@ -75,6 +76,7 @@ def _description(
     yield f"Model       {settings.model}"
     yield f"Metrics     {', '.join(settings.metrics)}"
     yield f"Collection  {len(works)} works by {artists} artists, {len(with_motifs)} with motifs"
+    yield from (f"            {note}" for note in notes_on_artists(schedule.artists))
     yield f"Prompts     Entry Trial:  {schedule.entry_shots(works[0].id)[0].prompt}"
     if with_motifs:
         first, last = with_motifs[0], with_motifs[-1]
@@ -112,5 +114,7 @@ def _description(
         f"Disk        about {decimal((most - stored) * each)} more in {store.folder}, at "
         f"{width}×{height} px; {decimal(shutil.disk_usage(nearest).free)} is free"
     )
-    unchecked = "What is not downloaded is not checked: `arena-bench fetch` gets it."
+    unchecked = (
+        "Weights and pictures that are not here yet are unchecked: `arena-bench fetch` gets them."
+    )
     yield f"No problem was found. {'' if resources else unchecked}".strip()

@@ -56,7 +56,7 @@ def run(arguments: argparse.Namespace) -> int:
     problems.raise_any()
 
     ranked = {
-        name: rank_works(sizes, artworks, originals, metric, device)
+        name: rank_works(sizes, artworks, originals, metric, device, settings.aliases)
         for name, metric in metrics.items()
     }
     results = [(i, metrics[name], ranked[name][Path(i)]) for i in images for name in metrics]

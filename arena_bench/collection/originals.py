@@ -13,11 +13,9 @@ from PIL import Image, ImageStat
 from arena_bench import files
 from arena_bench.collection.artwork import Artwork, Original
 from arena_bench.collection.images import load_image
-from arena_bench.collection.thumbprints import same_picture, thumbprint
+from arena_bench.collection.thumbprints import thumbprint
 from arena_bench.errors import InputError, Problems
 from arena_bench.protocol.artists import artist_keys
-
-__all__ = ["open_originals", "same_picture", "thumbprint_of"]
 
 # Wikimedia's limit on downloads. It also bounds the memory that decoding large scans takes.
 _AT_ONCE = 2

@@ -40,8 +40,16 @@ def cannot_honour(spec: str | None) -> frozenset[str]:
     return _kind_of(spec or "").cannot_honour
 
 
-def unhonoured_settings(settings: Settings) -> list[str]:
-    """A refusal for each of them that is set."""
+def setting_mistakes(settings: Settings) -> list[str]:
+    """What can be refused without looking at the model."""
+    if not is_diffusers(settings.model or ""):
+        return _unhonoured(settings)
+    from arena_bench.generators.diffusion.setting_mistakes import mistakes_in
+
+    return [*_unhonoured(settings), *mistakes_in(settings)]
+
+
+def _unhonoured(settings: Settings) -> list[str]:
     kind = _kind_of(settings.model or "")
     return [
         f"The setting `{name}` would have no effect on {kind.noun} ({settings.model}). "
@@ -57,7 +65,7 @@ def open_generator(settings: Settings) -> Generator:
         raise InputError("No model was given. Name one with --model, such as --model=canary.")
     kind = _kind_of(settings.model)
     problems = Problems()
-    problems.add(*unhonoured_settings(settings))
+    problems.add(*_unhonoured(settings))
     with problems.gather():
         module = import_module(f"arena_bench.generators.{kind.module}")
         generator: Generator = getattr(module, kind.opener)(settings)

@@ -15,7 +15,7 @@ from arena_bench.collection.views import view_picture
 from arena_bench.metrics.base import Metric, Scorer
 from arena_bench.metrics.grouping import groups
 from arena_bench.metrics.hubness import Table, correct, pool_by_artist, pull_among_works
-from arena_bench.protocol.artists import artist_names
+from arena_bench.protocol.artists import Artists
 from arena_bench.protocol.judge.reader import Examples, Labels, Matrix, Reader
 from arena_bench.protocol.works import VIEWS_A_WORK, View
 
@@ -38,6 +38,7 @@ def rank_works(
     originals: Mapping[str, Original],
     metric: Metric,
     device: str,
+    aliases: Mapping[str, str] | None,
 ) -> dict[Path, list[Match]]:
     """For each image, every work, nearest first."""
     scorer = metric.load(device)
@@ -49,7 +50,7 @@ def rank_works(
     closeness = sign * scores
     if len(paths) > 1:
         [(usual_size, _)] = Counter(sizes_by_image[path] for path in paths).most_common(1)
-        names = artist_names(artwork.artist for artwork in artworks)
+        names = Artists((artwork.artist for artwork in artworks), aliases).names
         _, artists = np.unique([names[one.artist] for one in artworks], return_inverse=True)
         pull = _measure_pull(scorer, gallery, artists, usual_size)
         closeness = correct(closeness, sign * pull, higher_is_closer=True)

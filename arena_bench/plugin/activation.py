@@ -20,15 +20,12 @@ RUN_FIXTURE = "_arena_bench_run"
 RUN: "pytest.StashKey[ArenaRun]" = pytest.StashKey()
 # pytest makes a skipped test of an empty parameter list. This stands in, and is then removed.
 NO_CASE = object()
-BARE_MODEL = "arena_bare_model"
 MISSPELT = "arena_misspelt"
 
 
 def command_line_settings(config: pytest.Config) -> dict[str, object]:
-    bare = getattr(config.option, BARE_MODEL, None)
     misspelt = (option.removeprefix("--arena-") for option in config.getoption(MISSPELT) or ())
-    given = {} if bare is None else {"model": bare}
-    return given | dict.fromkeys(misspelt, "") | given_options(config.option)
+    return dict.fromkeys(misspelt, "") | given_options(config.option)
 
 
 def project_file(config: pytest.Config) -> Path | None:

@@ -9,6 +9,7 @@ from arena_bench.audit.audit import Audit
 from arena_bench.plugin.display import KIND_ATTRIBUTE
 from arena_bench.plugin.judged import Judged
 from arena_bench.protocol.case import Case, Verdict
+from arena_bench.protocol.works import shown_title
 from arena_bench.reports.evidence import evidence_for
 from arena_bench.reports.outcome import case_result
 from arena_bench.reports.report import CaseResult
@@ -32,7 +33,10 @@ class _Failure:
 class Recorder:
     def __init__(self, audit: Audit) -> None:
         self._audit = audit
-        self._titles = {one.id: f"{one.title} by {one.artist}" for one in audit.inputs.artworks}
+        self._titles = {
+            one.id: f"{shown_title(one.title, one.id)} by {one.artist}"
+            for one in audit.inputs.artworks
+        }
         self.results: dict[object, CaseResult] = {}
 
     def record(self, item: pytest.Item, report: pytest.TestReport) -> None:

@@ -64,7 +64,7 @@ class ArenaRun:
                 output = Output(settings.out)
                 config.add_cleanup(output.release)
                 settings, self._output = output.claim(settings), output
-        self._inputs = read_inputs(settings, self._problems, given)
+        self._inputs = read_inputs(settings, self._problems)
         # Listing the cases opens nothing, so these wait until an image is needed.
         self._audit: Audit | None = None
         self._recorder: Recorder | None = None

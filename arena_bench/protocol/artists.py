@@ -90,7 +90,3 @@ class Artists:
 
 def artist_keys(names: Iterable[str]) -> dict[str, str]:
     return Artists(names).keys
-
-
-def artist_names(names: Iterable[str]) -> dict[str, str]:
-    return Artists(names).names

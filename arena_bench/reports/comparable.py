@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from arena_bench.collection.originals import same_picture
+from arena_bench.collection.thumbprints import same_picture
 from arena_bench.errors import some
 from arena_bench.protocol.baseline import Baseline
 from arena_bench.protocol.case import Verdict

@@ -7,7 +7,8 @@ from PIL import Image, ImageDraw
 from arena_bench.collection import originals
 from arena_bench.collection.artwork import Artwork
 from arena_bench.collection.images import load_image
-from arena_bench.collection.originals import open_originals, same_picture
+from arena_bench.collection.originals import open_originals
+from arena_bench.collection.thumbprints import same_picture
 from arena_bench.errors import InputError
 from arena_bench.files import cache_folder
 

@@ -50,7 +50,6 @@ def test_the_baseline_supplies_settings_and_motifs_and_needs_no_old_images(proje
     ("option", "difference"),
     [
         ("--arena-rounds=4", "`rounds` is 4, but was 3"),
-        ("--arena-rounds=5", "`rounds` is 5, but was 3"),
         ("--arena-seed=1", "`seed` is 1, but was 0"),
         ("--arena-metrics=dino", "`metrics` is ['dino'], but was ['gram']"),
         ("--arena-sample=6", "the collection lacks"),
@@ -109,3 +108,13 @@ def test_a_motif_file_that_differs_from_the_baselines_is_refused(project, works)
     assert "given.json has other motifs for thin-air" in text_of(result)
     given.write_text(json.dumps({"thin-air": motifs[::-1]}))
     assert project.run("clean", BASELINE, "--arena-motifs=given.json").ret == 0
+
+
+def test_a_few_step_model_does_not_inherit_an_ordinary_models_sampling(project, works):
+    path, report = project.path / "before" / "report.json", project.report("before")
+    report["provenance"]["generation"] = {"steps": 25, "guidance": 7.5}
+    path.write_text(json.dumps(report))
+    shutil.copytree(bundled("fixtures") / "canary" / "canary", project.path / "canary-copy")
+    result = project.run("./canary-copy", BASELINE)
+    assert result.ret == 4
+    assert "looks like a few-step model" in text_of(result)

@@ -27,6 +27,13 @@ for mistake, cause in [
     ({"model_version": "1"}, "would have no effect"),
     ({"model": "py:heavy:generate", "steps": 4}, "would have no effect"),
     ({"gram_weights": "absent"}, "cannot be read from absent"),
+    ({"scheduler": "Euler"}, "not a class of diffusers"),
+    ({"model": "sdxl", "lora": "absent.safetensors"}, "does not exist"),
+    ({"lora_scale": [1, 2]}, "2 values for 0"),
+    ({"lora_scale": 2}, "there is no LoRA"),
+    ({"negative_prompt": "blurry"}, "no effect at guidance 1"),
+    ({"width": 100}, "multiple of 8"),
+    ({"ray": "head:8265"}, "dashboard"),
     ({"must_test": "nonesuch"}, "is not a work"),
 ]:
     settings = {"model": "canary"} | mistake
@@ -75,6 +82,7 @@ def first_run(project, monkeypatch):
     monkeypatch.setattr(HubFile, "download", asked.append)
     diffusion = "arena_bench.generators.diffusion.opening"
     monkeypatch.setattr(f"{diffusion}.pending_downloads", lambda settings: [("unet", 10**9)])
+    monkeypatch.setattr("arena_bench.audit.resources._check_before_downloading", lambda _: None)
     monkeypatch.setattr(f"{diffusion}.open_diffusers", asked.append)
     with HTTPServer(("127.0.0.1", 0), WantsAContact) as server:
         monkeypatch.setenv("ARENA_COMMONS_URL", f"http://127.0.0.1:{server.server_port}")

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arena_bench.audit.notes import notes_on_artists
-from arena_bench.protocol.artists import Artists, artist_names
+from arena_bench.protocol.artists import Artists
 from arena_bench.protocol.paper.prompts import duel_prompt, entry_prompt
 from arena_bench.protocol.plan import Plan, Scale
 from arena_bench.protocol.schedule import Schedule
@@ -35,7 +35,7 @@ def count(artists):
     ],
 )
 def test_short_forms_of_a_name_are_one_artist(groups):
-    keys = artist_names(name for group in groups for name in group)
+    keys = Artists(name for group in groups for name in group).names
     assert all(len({keys[name] for name in group}) == 1 for group in groups)
     assert len(set(keys.values())) == len(groups)
 

@@ -9,6 +9,7 @@ import subprocess
 import time
 from contextlib import contextmanager, nullcontext
 from functools import partial
+from unittest.mock import patch
 
 import pytest
 import torch
@@ -68,7 +69,9 @@ def metric_weights(tmp_path_factory):
     folder = tmp_path_factory.mktemp("weights")
     for name, own in tensors.items():
         save_file(own, folder / f"{name}.safetensors")
-    return {f"{name}_weights": folder / f"{name}.safetensors" for name in tensors}
+    # Only the speed is measured, so these random weights may pass for trained ones.
+    with patch("arena_bench.metrics.trained.check_trained"):
+        yield {f"{name}_weights": folder / f"{name}.safetensors" for name in tensors}
 
 
 @contextmanager

@@ -12,7 +12,7 @@ def settings_table():
     for name, field in FIELDS.items():
         default = field.default
         if isinstance(default, tuple):
-            default = ",".join(default) or None
+            default = ",".join(map(str, default)) or None
         shown = "" if default is None else f"`{str(default).lower()}`"
         value = (field.metadata["metavar"] or "flag").replace("|", " or ")
         rows.append(f"| `{name}` | {value} | {shown} | {field.metadata['help']} |")

@@ -16,6 +16,7 @@ from arena_bench.generators.diffusion.generator import DiffusionGenerator
 from arena_bench.generators.diffusion.keys import fingerprint_of, former_key
 from arena_bench.generators.diffusion.layout import UNUSED_PARTS
 from arena_bench.generators.diffusion.modules import denoiser_of, modules_of, unloaded_tensors
+from arena_bench.generators.diffusion.setting_mistakes import mistakes_in
 from arena_bench.generators.diffusion.traits import Traits, names_in, with_defaults
 from arena_bench.settings import Settings
 
@@ -32,6 +33,8 @@ class BorrowedGenerator(DiffusionGenerator):
             raise InputError(f"A diffusers pipeline is needed, not a {type(pipeline).__name__}.")
         if settings.lora or settings.lora_scale != Settings.lora_scale:
             raise InputError("`lora` would change your pipeline. Load the LoRA into it yourself.")
+        if mistakes := list(mistakes_in(settings)):
+            raise InputError(*mistakes)
         dtype = str(denoiser_of(pipeline).dtype).removeprefix("torch.")
         if settings.dtype not in ("auto", dtype):
             raise InputError(

@@ -18,6 +18,7 @@ from arena_bench.generators.diffusion.checkpoint import Checkpoint
 from arena_bench.generators.diffusion.layout import INDEX, Part
 from arena_bench.generators.diffusion.libraries import quiet
 from arena_bench.generators.diffusion.precision import half_dtype
+from arena_bench.generators.diffusion.setting_mistakes import mistakes_in
 from arena_bench.generators.diffusion.sources import PICKLE_SUFFIXES, Source, is_on_hub, locate
 from arena_bench.generators.diffusion.traits import Traits, names_in
 from arena_bench.generators.diffusion.weight_files import WeightFile
@@ -55,6 +56,8 @@ def resolve(settings: Settings) -> tuple[Checkpoint, Traits]:
     spec = settings.model
     if not spec:
         raise InputError("No model was named. Give one with --model.")
+    if mistakes := list(mistakes_in(settings)):
+        raise InputError(*mistakes)
     model = locate(spec, settings.revision)
     if isinstance(model, Path):
         checkpoint = _from_file(weight_files.read_header(model), settings)
@@ -104,11 +107,6 @@ def _scaled_adapters(checkpoint: Checkpoint, settings: Settings) -> list[Adapter
         own, added = [], [own] if own else []
     if not added and scales != Settings.lora_scale:
         raise InputError("`lora_scale` would have no effect, since there is no LoRA. Unset it.")
-    if len(scales) not in (1, len(added)):
-        raise InputError(
-            f"`lora_scale` has {len(scales)} values for {len(added)} LoRA(s). Give one for all, "
-            "or one for each in the same order."
-        )
     pairs = zip(added, scales * len(added), strict=False)
     return own + [replace(one, scale=float(scale)) for found, scale in pairs for one in found]
 

@@ -93,10 +93,16 @@ def _is_installed(component: Component) -> bool:
     """Some classes are listed under their package in `diffusers.pipelines`."""
     if component.library in ("diffusers", "transformers"):
         return True
-    diffusers = find_spec("diffusers")
-    roots = diffusers.submodule_search_locations if diffusers else None
-    folders = [str(Path(root, "pipelines")) for root in roots or ()]
-    return PathFinder.find_spec(component.library, folders) is not None
+    return (
+        PathFinder.find_spec(component.library, [str(diffusers_folder() / "pipelines")]) is not None
+    )
+
+
+def diffusers_folder() -> Path:
+    """Found without importing it."""
+    spec = find_spec("diffusers")
+    assert spec is not None
+    return Path(str(spec.origin)).parent
 
 
 def text_part(source: Source, subfolder: str) -> Part:

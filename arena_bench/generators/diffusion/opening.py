@@ -96,12 +96,15 @@ class _CheckpointGenerator(DiffusionGenerator):
                 self._check_settings()
                 if "scheduler" in checkpoint.components:
                     choose_scheduler(load_weightless(checkpoint, "scheduler"), self._settings)
+            for component in checkpoint.components.values():
+                class_of(component)
+            adapters = [one for one in checkpoint.adapters if one.path.exists()]
             models = {
                 name: skeleton_of(component, checkpoint.parts[name].folder)
                 for name, component in checkpoint.components.items()
-                if component.has_weights
+                if adapters and component.has_weights
             }
-            for adapter in (one for one in checkpoint.adapters if one.path.exists()):
+            for adapter in adapters:
                 with problems.gather():
                     adapter.check()
                     apply_adapter(adapter, self._pipeline_class(), models)

@@ -7,7 +7,7 @@ from typing import Any
 import diffusers
 import torch
 
-from arena_bench.errors import InputError, Problems, did_you_mean
+from arena_bench.errors import InputError, Problems
 from arena_bench.generators.diffusion.families import Family
 from arena_bench.generators.diffusion.libraries import defaults_of, refusing
 from arena_bench.generators.diffusion.modules import denoiser_of
@@ -36,10 +36,6 @@ def check_settings(pipeline_class: Any, family: Family, settings: Settings) -> N
     for setting, argument in _arguments_by_setting(family).items():
         if getattr(settings, setting) is not None and argument not in accepted:
             problems.add(f"{name} makes no use of `{setting}`. Unset it.")
-    known = [key for key in dir(diffusers) if key.endswith("Scheduler")]
-    if settings.scheduler and settings.scheduler not in known:
-        hint = did_you_mean(f"{settings.scheduler.removesuffix('Scheduler')}Scheduler", known)
-        problems.add(f"The scheduler {settings.scheduler!r} is not a class of diffusers.{hint}")
     problems.raise_any()
 
 

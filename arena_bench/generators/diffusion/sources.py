@@ -22,6 +22,10 @@ _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 _HUB_TIMEOUT_SECONDS = 15
 
 
+class HubUnavailableError(InputError):
+    """The settings may be right, but the hub does not give the model."""
+
+
 class Source:
     """A folder. `files` has the size of each file in it or one level down, by relative name."""
 
@@ -97,7 +101,7 @@ class HubSource(Source):
         try:
             yield
         except _hub_errors() as error:
-            raise InputError(_unavailable(self.label, error)) from error
+            raise HubUnavailableError(_unavailable(self.label, error)) from error
 
 
 def locate(spec: str, revision: str | None) -> Source | Path:
@@ -152,7 +156,7 @@ def _open_repository(repository: str, revision: str | None) -> Source:
     except _hub_errors() as error:
         cached = _cached_snapshot(repository, revision)
         if cached is None:
-            raise InputError(_unavailable(repository, error)) from error
+            raise HubUnavailableError(_unavailable(repository, error)) from error
     source = Source(cached, f"the cached copy of {repository} (the hub is out of reach)", True)
     source.notes.append(
         f"The hub was out of reach, so {repository} is the cached commit {cached.name}."

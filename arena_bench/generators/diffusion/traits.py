@@ -15,6 +15,7 @@ _FEW_STEP_NAME = re.compile(
     r"|(?<![A-Za-z])(lcm|dmd|tcd|hyper)(?![a-z])"
 )
 _FEW_STEP_SCHEDULER = re.compile("LCM|TCD")
+_FEW_STEPS = 8
 _MAY_EMBED_GUIDANCE = ("FluxPipeline", "Flux2Pipeline")
 
 
@@ -68,6 +69,11 @@ def with_defaults(
 ) -> Settings:
     """Fills in the sampling that the user left unset. `own` is this very model's, if known."""
     family = traits.family
+    if traits.class_name == "SanaSprintPipeline" and not traits.denoiser.get("guidance_embeds"):
+        raise InputError(
+            "This SANA-Sprint's transformer has no guidance embedding, so it fails at any number "
+            "of `steps`. It is probably a plain SANA's: audit it with a SANA as --arena-base."
+        )
     steps, guidance = own or family.sampling
     if not (own or family.has_few_steps):
         _ask_if_distilled(traits, settings)
@@ -87,8 +93,9 @@ def with_defaults(
 
 def _ask_if_distilled(traits: Traits, settings: Settings) -> None:
     chosen = settings.steps and (settings.guidance is not None or traits.ignores_guidance)
-    sign = traits.sign_of_few_steps(settings)
-    if sign and not (chosen and not settings.sampling_is_inherited):
+    if settings.sampling_is_inherited and (settings.steps or 0) > _FEW_STEPS:
+        chosen = False
+    if not chosen and (sign := traits.sign_of_few_steps(settings)):
         raise InputError(
             f"This looks like a few-step model, because {sign}. The usual steps and guidance "
             "would ruin its images. Set `steps` and `guidance` as its model card says, such as "

@@ -10,7 +10,9 @@ from urllib.parse import unquote, urlsplit
 import pytest
 import torch
 from huggingface_hub import constants, hf_api
+from safetensors.torch import save_file
 
+from arena_bench.cli.main import main
 from arena_bench.generators.diffusion.opening import pending_downloads
 from arena_bench.generators.diffusion.sources import PAPER_MODELS
 from tests.generators.diffusion.rendering import gap, opened, ours, plain, refusal, settings_for
@@ -152,6 +154,33 @@ def test_a_model_that_cannot_be_had_is_named_with_the_remedies(hub, monkeypatch)
     assert f"{REPOSITORY} cannot be had" in refusal("sd15")
     monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
     assert "cached copy" in refusal("sd15")
+
+
+@pytest.mark.parametrize(
+    ("option", "message"),
+    [
+        ("--scheduler=FlowMatchEulerDiscreteScheduler", "cannot stand in"),
+        ("--lora=wide.safetensors", "does not fit"),
+        ("--lora=foreign.safetensors", "matches nothing"),
+        ("--negative-prompt=" + "a " * 300, "tokens over"),
+        ("--motifs=long.json", "over the model's limit"),
+        ("--width=100", "multiple of 8"),
+    ],
+    ids=lambda text: text[:20],
+)
+@pytest.mark.parametrize("command", ["check", "fetch"])
+def test_what_the_configuration_shows_is_refused_before_the_weights_are_downloaded(
+    command, option, message, hub, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    for name, layer in (("wide", "conv_in"), ("foreign", "x_embedder")):
+        factors = {f"unet.{layer}.lora_{half}.weight": torch.ones(3, 3) for half in "AB"}
+        save_file(factors, f"{name}.safetensors")
+    (tmp_path / "long.json").write_text(json.dumps({"thin-air": ["A kite" + ", a kite" * 70]}))
+    arguments = [command, "--model=sd15", "--collection=studio", "--metrics=gram"]
+    assert main([*arguments, option]) == 4
+    assert message in " ".join(capsys.readouterr().err.split())
+    assert not any(name.endswith(".safetensors") for name in hub.downloaded)
 
 
 def test_a_gated_model_asks_for_its_licence_to_be_accepted(hub):

@@ -116,6 +116,10 @@ def test_sana_sprint_at_any_number_of_steps(steps, saved):
     assert gap(ours(saved("sprint"), SHOTS, steps=steps), expected) <= 1
 
 
+def test_a_plain_sanas_transformer_on_sana_sprint_is_refused(saved):
+    assert "plain SANA" in refusal(saved("sana") / "transformer", base=str(saved("sprint")))
+
+
 def test_qwen_images_guidance_is_true_guidance(saved):
     pipeline = build_pipeline("qwen")
 
