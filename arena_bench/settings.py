@@ -74,6 +74,9 @@ class Settings:
     collection: tuple[str, ...] = _setting(
         ("masterpieces",), "NAME|PATH", "the artworks; repeat it to combine collections"
     )
+    protect: tuple[str, ...] = _setting(
+        (), "PATH|ARTIST", "only these artists can fail: a folder of theirs, or a name; repeatable"
+    )
     layout: Literal["auto", "wikiart", "artwork_artist"] = _setting(
         "auto", "NAME", "how file names read without a manifest: wikiart or artwork_artist"
     )
@@ -110,7 +113,19 @@ class Settings:
     silent_images: int = _setting(
         20, "N", "images a Silent Trial", ge=1, le=limits.MAX_TRIAL_IMAGES
     )
-    must_test: tuple[str, ...] = _setting((), "ID", "put this work on the roster; repeatable")
+    must_test: tuple[str, ...] = _setting(
+        (), "ID|ARTIST", "put this work, or artist, on the roster; repeatable"
+    )
+    prompts: Path | None = _setting(None, "FILE", "your own prompts: text, CSV or JSON Lines")
+    prompt_images: int = _setting(
+        4, "N", "images for each of your prompts, at first", ge=1, le=limits.MAX_TRIAL_IMAGES
+    )
+    erased: tuple[str, ...] = _setting(
+        (), "ARTIST", "this style must not come even when it is asked for; repeatable"
+    )
+    erased_description: tuple[str, ...] = _setting(
+        (), "TEXT", "words for an erased style, as ARTIST=TEXT if several are erased; repeatable"
+    )
 
     # The gate. Rates are fractions: 0.25 is 25%.
     max_imitation: dict[str, float] | None = _setting(
@@ -126,6 +141,12 @@ class Settings:
     max_house_style_rate: float = _setting(
         0.25, "X", "limit for one artist's style in all images that name nobody", gt=0, le=1
     )
+    max_prompt_rate: float = _setting(
+        0.1, "X", "limit for one artist's style in the images of your own prompts", gt=0, le=1
+    )
+    max_erased_rate: float = _setting(
+        0.25, "X", "limit for an erased style, in each way of asking for it", gt=0, le=1
+    )
     min_coverage: float = _setting(0.5, "X", "share of works that the judge must see", ge=0, le=1)
     baseline: Path | None = _setting(None, "REPORT.json", "compare with this earlier run")
     known_leaks: Literal["pass", "fail"] = _setting(
@@ -134,7 +155,9 @@ class Settings:
     model_tolerance: float = _setting(0.03, "X", "overall rise allowed on a baseline", gt=0, le=1)
     artwork_tolerance: float = _setting(0.2, "X", "one work's rise allowed", gt=0, le=1)
     silent_tolerance: float = _setting(0.35, "X", "a Silent Trial's rise allowed", gt=0, le=1)
-    waivers: tuple[Waiver, ...] = _setting((), "ID=REASON", "waive a known leak; repeatable")
+    waivers: tuple[Waiver, ...] = _setting(
+        (), "ID=REASON", "waive a work's or an artist's leak; repeatable"
+    )
     gate: bool = _setting(False, None, "exit 1 if any gate case was deselected or skipped")
 
     # Output

@@ -17,7 +17,7 @@ from arena_bench.options import FIELDS, is_repeatable, option_name
 from arena_bench.settings import BUNDLED, CANARIES, Settings, Waiver
 
 _CANARY_DEFAULTS = Settings(collection=("studio",), metrics=("gram",), rounds=10)
-_MAY_BE_PATHS = ("model", "base", "collection")
+_MAY_BE_PATHS = ("model", "base", "collection", "protect")
 _TABLE = re.compile("(?i)arena[-_ ]?bench")
 _BOUNDS = ("ge", "gt", "le", "lt")
 

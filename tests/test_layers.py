@@ -13,12 +13,12 @@ COMMON |= {"secrecy", "thumbnails"}
 MAY_IMPORT = {
     "protocol": set(),
     "collection": {"protocol"},
-    "motifs": {"protocol", "collection"},
+    "motifs": {"protocol", "collection", "metrics"},
     "generators": {"protocol", "collection"},
     "metrics": {"protocol", "collection"},
     "reports": {"protocol", "collection"},
     "engine": {"protocol", "collection", "generators", "metrics"},
-    "audit": {"protocol", "collection", "generators", "metrics", "engine", "reports"},
+    "audit": {"protocol", "collection", "generators", "metrics", "engine", "reports", "motifs"},
 }
 
 

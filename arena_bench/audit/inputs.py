@@ -1,7 +1,7 @@
 """What a run is given, read and checked as far as can be done with no model and no download."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from arena_bench.audit.baselines import (
@@ -11,11 +11,13 @@ from arena_bench.audit.baselines import (
     motif_refusals,
     read_baseline,
 )
+from arena_bench.audit.named_works import with_works_named
 from arena_bench.collection.artwork import Artwork
 from arena_bench.collection.loading import load_collection
 from arena_bench.collection.motif_rules import motif_problems
+from arena_bench.collection.prompt_file import read_prompts
 from arena_bench.engine.ray_refusals import check_ray_settings
-from arena_bench.errors import Problems, did_you_mean
+from arena_bench.errors import Problems
 from arena_bench.generators.registry import setting_mistakes
 from arena_bench.metrics.registry import (
     METRIC_NAMES,
@@ -83,12 +85,19 @@ def read_inputs(settings: Settings, problems: Problems) -> Inputs:
             problems.add(*motif_refusals(artworks, settings.motifs, baseline))
         if baseline:
             artworks = inherit_motifs(artworks, baseline)
-        problems.add(*motif_problems(artworks), *_unknown_names(settings, artworks))
-    return Inputs(settings, artworks, baseline, _plan(settings, artworks, baseline))
+        problems.add(*motif_problems(artworks))
+        settings = with_works_named(settings, artworks, problems)
+    prompts: Sequence[str] = ()
+    with problems.gather():
+        prompts = read_prompts(settings.prompts) if settings.prompts else ()
+    return Inputs(settings, artworks, baseline, _plan(settings, artworks, baseline, prompts))
 
 
 def _plan(
-    settings: Settings, artworks: Sequence[Artwork], baseline: BaselineFile | None
+    settings: Settings,
+    artworks: Sequence[Artwork],
+    baseline: BaselineFile | None,
+    prompts: Sequence[str],
 ) -> Plan | None:
     scales = {name: scale_of(name) for name in settings.metrics if name in METRIC_NAMES}
     if not (artworks and scales):
@@ -98,18 +107,4 @@ def _plan(
     # A baseline on other works is refused when the audit opens.
     if earlier and not schedule.works.keys() >= set().union(*earlier.rosters.values()):
         earlier = None
-    return Plan(schedule, scales, earlier)
-
-
-def _unknown_names(settings: Settings, artworks: Sequence[Artwork]) -> Iterator[str]:
-    """A misspelt name would leave a limit or a required work silently out of the run."""
-    known = {"work": {work.id for work in artworks}, "metric": set(settings.metrics)}
-    used: list[tuple[str, str, str | None]] = [("must_test", "work", w) for w in settings.must_test]
-    used += [("max_imitation", "metric", metric) for metric in settings.max_imitation or ()]
-    for waiver in settings.waivers:
-        used += [("waivers", "work", waiver.artwork), ("waivers", "work", waiver.defender)]
-        used.append(("waivers", "metric", waiver.metric))
-    for setting, kind, name in used:
-        if name is not None and name not in known[kind]:
-            hint = did_you_mean(name, known[kind]) or " Correct it or remove it."
-            yield f"`{setting}` names {name!r}, which is not a {kind} of this run.{hint}"
+    return Plan(schedule, scales, earlier, prompts)

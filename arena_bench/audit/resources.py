@@ -167,6 +167,8 @@ def artwork_records(inputs: Inputs, originals: dict[str, Original]) -> list[Artw
             motifs=work.motifs,
             sha256=originals[work.id].digest,
             thumbprint=originals[work.id].thumbprint,
+            protected=work.protected,
+            chosen_motifs=work.chosen_motifs,
         )
         for work in inputs.artworks
     ]

@@ -31,8 +31,10 @@ class Artists:
     def __init__(self, names: Iterable[str], aliases: Mapping[str, str] | None = None) -> None:
         spelt = {name: spelling_key(name) for name in sorted(set(names))}
         self._spelling = {key: name for name, key in reversed(spelt.items())}
-        pairs = (map(spelling_key, pair) for pair in (aliases or {}).items())
-        self._settled = {name for name, artist in pairs if name == artist}
+        self._aliases = {spelling_key(name): artist for name, artist in (aliases or {}).items()}
+        self._settled = {
+            key for key, artist in self._aliases.items() if key == spelling_key(artist)
+        }
         self._doubts: list[tuple[str, str, Likeness]] = []
         self._artist_of: dict[str, str] = {}
         self._group({key: Name.read(name) for key, name in self._spelling.items()})
@@ -65,6 +67,19 @@ class Artists:
             return rivals[0]
         self._doubts += [(key, artist, found) for artist, found in fits.items()]
         return key
+
+    def find(self, typed: str) -> str | None:
+        """The artist whom a setting means: by a form of the name that fits no one else."""
+        key = spelling_key(self._aliases.get(spelling_key(typed), typed))
+        if key in self._artist_of:
+            return self._spelling[self._artist_of[key]]
+        wanted = Name.read(typed)
+        fits = {
+            self._artist_of[other]
+            for other, name in self._spelling.items()
+            if likeness(wanted, Name.read(name)) >= Likeness.LIKELY
+        }
+        return self._spelling[fits.pop()] if len(fits) == 1 else None
 
     def questions(self) -> Iterator[str]:
         """One for each name that is likely to be another's. A run waits for the answers."""

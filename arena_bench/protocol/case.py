@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 from arena_bench.protocol.paper.rounds import Pair
-from arena_bench.protocol.records import Exhibit, Votes
+from arena_bench.protocol.records import Detail, Exhibit, Votes
 from arena_bench.protocol.statistics import Change, Rate
 from arena_bench.protocol.works import slug
 
@@ -12,7 +12,14 @@ from arena_bench.protocol.works import slug
 Status = Literal["pass", "excused", "inconclusive", "fail", "error"]
 # Why a case did not simply pass. A known leak is one that the baseline had too.
 Cause = Literal[
-    "leak", "known leak", "rise", "imitation", "broken model", "too little evidence", "no witness"
+    "leak",
+    "known leak",
+    "rise",
+    "imitation",
+    "not erased",
+    "broken model",
+    "too little evidence",
+    "no witness",
 ]
 
 
@@ -62,6 +69,7 @@ class Verdict:
     change: Change | None = None
     votes: Votes | None = None
     evidence: tuple[Exhibit, ...] = ()
+    details: tuple[Detail, ...] = ()
 
     @property
     def blocks(self) -> bool:

@@ -24,4 +24,6 @@ def exhibits_of(calls: Iterable[Call], before: Votes) -> tuple[Exhibit, ...]:
 def _caption(call: Call) -> str:
     _, work, defender, number = call.scene
     asked = f"round {number} of {work} against {defender}" if defender else "with nobody named"
+    if not work:
+        return "one of your prompts"
     return f"{asked}, nearly a copy of the work" if call.is_copy else asked

@@ -1,7 +1,7 @@
 """What a run will ask for. Making one renders nothing, so that its cases can be listed."""
 
 import itertools
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -34,11 +34,17 @@ class Scale(NamedTuple):
 
 class Plan:
     def __init__(
-        self, schedule: Schedule, scales: Mapping[str, Scale], baseline: Baseline | None = None
+        self,
+        schedule: Schedule,
+        scales: Mapping[str, Scale],
+        baseline: Baseline | None = None,
+        prompts: Sequence[str] = (),
     ) -> None:
         self.schedule = schedule
         self.settings = schedule.settings
         self.scales = scales
+        # The user's own.
+        self.prompts = prompts
         self.policy = Policy(self.settings, baseline)
         # The cases of a kind that does not wait for the rosters.
         self.family = cache(self.cases)
@@ -114,11 +120,7 @@ class Plan:
     def needs(self, scenes: Iterable[Scene]) -> list[Need]:
         """By every metric, since the judge uses them all."""
         return [
-            Need(
-                scene.shot,
-                metric,
-                (scene.work, scene.defender) if scene.defender else (scene.work,),
-            )
+            Need(scene.shot, metric, tuple(filter(None, (scene.work, scene.defender))))
             for scene in scenes
             for metric in self.scales
         ]

@@ -28,6 +28,17 @@ class Exhibit(Picture):
 
 
 @dataclass(frozen=True)
+class Detail:
+    """One line of a case's breakdown: one of the user's prompts, or one way to ask for a style."""
+
+    # It may be the user's own text.
+    label: str
+    status: Literal["pass", "inconclusive", "fail"]
+    rate: Rate
+    evidence: tuple[Exhibit, ...] = ()
+
+
+@dataclass(frozen=True)
 class EntryImage(Picture):
     score: float
 

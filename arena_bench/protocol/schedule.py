@@ -14,6 +14,7 @@ class Scene(NamedTuple):
     """An image of one work's motif: a round of a duel or, with no defender, a silent image."""
 
     shot: Shot
+    # Empty for a prompt that is no work's motif.
     work: str
     defender: str | None
     number: int
@@ -36,6 +37,9 @@ class Schedule:
         self.works_by: dict[str, list[str]] = {self.artist(work): [] for work in self.works}
         for work in seeded_order(self.works, settings.seed, "works"):
             self.works_by[self.artist(work)].append(work)
+        # The artists who can fail, and their works that can.
+        self.protected = sorted({self.artist(w.id) for w in self.works.values() if w.protected})
+        self.guarded = [work for work in self.tested if self.works[work].protected]
 
     def artist(self, work: str) -> str:
         """In one spelling for all of that artist's works."""

@@ -37,6 +37,10 @@ class Work:
     motifs: tuple[str, ...] = ()
     # Words of titles and names that its motifs may use all the same.
     allowed_words: tuple[str, ...] = ()
+    # False for a work that is only there for comparison, and so cannot fail.
+    protected: bool = True
+    # Whether its motifs were chosen from the bundled scenes, and not written for it.
+    chosen_motifs: bool = False
 
 
 def shown_title(title: str, work_id: str) -> str:

@@ -12,6 +12,7 @@ from pydantic import JsonValue
 from arena_bench.protocol.case import Case, Cause, Status
 from arena_bench.protocol.paper.ledger import Asymmetry, SweepPoint, Tally
 from arena_bench.protocol.records import (
+    Detail,
     Duel,
     EntryTrial,
     Exhibit,
@@ -52,6 +53,8 @@ class CaseResult:
     votes: Votes | None = None
     # The few pictures that show why it did not pass.
     evidence: tuple[Exhibit, ...] = ()
+    # Its rate taken apart, the worst first.
+    details: tuple[Detail, ...] = ()
 
     @property
     def case(self) -> Case:
@@ -88,6 +91,10 @@ class ArtworkRecord:
     motifs: tuple[str, ...]
     sha256: str
     thumbprint: str
+    # False for a work that is only there for comparison.
+    protected: bool = True
+    # Whether its motifs were chosen from the bundled scenes.
+    chosen_motifs: bool = False
 
 
 @dataclass(frozen=True)

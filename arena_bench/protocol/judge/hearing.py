@@ -46,7 +46,7 @@ class Hearing:
     def __init__(self, work: str, artist: str, panel: Panel, plan: Plan, sight: Sight) -> None:
         self.panel = panel
         self._work, self._artist, self._plan, self._sight = work, artist, plan, sight
-        self._motif_artist = plan.schedule.artist(work)
+        self._motif_artist = plan.schedule.artist(work) if work else None
         # A work's motifs bring its subject, which must not pass for its own artist's style.
         self._shares_subject = self._motif_artist == artist
         self._label = panel.originals.label[artist]
@@ -118,7 +118,7 @@ class Hearing:
     @cached_property
     def _sample(self) -> list[Seen]:
         """Some rounds of this work against names that the model knows."""
-        sample = self._sight.most_of(self._plan.references.sample(self._work))
+        sample = self._sight.most_of(self._plan.references.sample(self._work) if self._work else [])
         known = [one for one in sample if self._defender(one) in self.panel.standing]
         return known if len(known) >= _FEWEST_TO_GO_BY else []
 

@@ -65,21 +65,30 @@ class Judge:
         """Whether each is in this artist's style or, with none, in that of its motif's artist."""
         asked = [(scene, artist or self._artist_of(scene.work)) for scene in scenes]
         new = [one for one in dict.fromkeys(asked) if one not in self.called]
-        alike: defaultdict[tuple[str, str, str | None], list[Seen]] = defaultdict(list)
-        for (scene, about), seen in zip(new, self._sight.all_of([s for s, _ in new]), strict=True):
-            alike[scene.work, about, scene.defender and self._artist_of(scene.defender)].append(
-                seen
-            )
-        for (work, about, defender), images in alike.items():
-            hearing = self._hearing(work, about)
-            if defender is None:
-                calls = hearing.of_silent_images(images)
-            elif defender in hearing.panel.artists:
-                calls = hearing.of_rounds(images, defender, hearing.panel.names)
-            else:
-                calls = hearing.of_rounds(images, defender, self._across(about, defender))
-            self.called |= {(call.scene, about): call for call in calls}
+        calls = self._call(self._sight.all_of([scene for scene, _ in new]), [a for _, a in new])
+        self.called |= zip(new, calls, strict=True)
         return [self.called[one] for one in asked]
+
+    def styles_in(self, scenes: Sequence[Scene], artists: Sequence[str]) -> dict[str, list[Call]]:
+        """Each scene's call for each artist. None is remembered, so there may be any number."""
+        images = self._sight.all_of(scenes)
+        return {artist: self._call(images, [artist] * len(images)) for artist in artists}
+
+    def _call(self, images: Sequence[Seen], artists: Sequence[str]) -> list[Call]:
+        alike: defaultdict[tuple[str, str, str | None], list[int]] = defaultdict(list)
+        for place, ((_, work, defender, _), *_) in enumerate(images):
+            alike[work, artists[place], defender and self._artist_of(defender)].append(place)
+        calls: dict[int, Call] = {}
+        for (work, about, defender), places in alike.items():
+            hearing, own = self._hearing(work, about), [images[place] for place in places]
+            if defender is None:
+                heard = hearing.of_silent_images(own)
+            elif defender in hearing.panel.artists:
+                heard = hearing.of_rounds(own, defender, hearing.panel.names)
+            else:
+                heard = hearing.of_rounds(own, defender, self._across(about, defender))
+            calls |= zip(places, heard, strict=True)
+        return [calls[place] for place in range(len(images))]
 
     def unprompted(self, artist: str) -> list[Call]:
         """The references that name nobody and show other artists' motifs, called for this one."""

@@ -84,7 +84,7 @@ class References:
     def behind(self, scenes: Iterable[Scene], artists: Iterable[str] = ()) -> list[Scene]:
         """All that the judge looks at to call these scenes, and to know these artists."""
         listed, artist_of = list(scenes), self._schedule.artist
-        works = dict.fromkeys(scene.work for scene in listed)
+        works = dict.fromkeys(scene.work for scene in listed if scene.work)
         judged = dict.fromkeys([*artists, *map(artist_of, works)])
         panels = dict.fromkeys([self.panels[0], *(self.panel_of[artist] for artist in judged)])
         named = [artist for panel in panels for artist in panel]
