@@ -40,7 +40,8 @@ def gather_settings(
             read = _checked(table, problems, project_file)
             values = {name: _relocated(name, value, project_file) for name, value in read.items()}
     values |= _checked(given, problems, None)
-    problems.add(*_ambiguous(values.get("collection", ()), values.get("masterpieces_folder")))
+    sources = (*values.get("collection", ()), *values.get("protect", ()))
+    problems.add(*_ambiguous(sources, values.get("masterpieces_folder")))
     return dataclasses.replace(defaults_for(values.get("model"), values.get("base")), **values)
 
 
@@ -92,6 +93,8 @@ def checked_value(name: str, value: object) -> Any:
     checked = TypeAdapter(annotation, config=config).validate_python(_shaped(name, value))
     if name in ("metrics", "collection") and not (checked and all(checked)):
         raise ValueError("name at least one, and none that is empty")
+    if name in ("protect", "erased") and not all(one.strip() for one in checked):
+        raise ValueError("one is empty, as when a variable is unset")
     if name == "waivers" and not all(waiver.reason.strip() for waiver in checked):
         raise ValueError("every waiver needs a reason")
     if name == "lora_scale" and not checked:

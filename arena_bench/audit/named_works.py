@@ -16,10 +16,8 @@ def with_works_named(
     schedule = Schedule(artworks, settings)
 
     def works_meant(setting: str, name: str) -> list[str]:
-        if name in schedule.works:
-            return [name]
-        if artist := schedule.artists.find(name):
-            return sorted(schedule.works_by[artist])
+        if works := schedule.works_named_by(name):
+            return works
         hint = did_you_mean(name, [*schedule.works, *schedule.works_by])
         problems.add(
             f"`{setting}` names {name!r}, which is not a work or an artist of this run."

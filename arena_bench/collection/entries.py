@@ -41,6 +41,7 @@ class Entry:
     artist_was_garbled: bool = False
     # Which of the run's collections holds it.
     source: str = ""
+    protected: bool = True
     year: str | None = None
     url: str | None = None
     motifs: tuple[str, ...] = ()

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from arena_bench import files, limits
 from arena_bench.collection.aliases import with_spoken_artists
+from arena_bench.collection.artist_folders import read_artist_folders
 from arena_bench.collection.artwork import Artwork
 from arena_bench.collection.entries import Entry, is_untitled
 from arena_bench.collection.file_names import NoTitlesError, read_file_names
@@ -15,6 +16,7 @@ from arena_bench.collection.manifest_columns import ManifestColumns
 from arena_bench.collection.manifests import find_manifests, read_manifests, why_not_manifests
 from arena_bench.collection.masterpieces import read_masterpieces
 from arena_bench.collection.motif_file import MOTIF_FILE, read_motifs
+from arena_bench.collection.protection import comparison_sources, protected_sources, with_protection
 from arena_bench.collection.repeats import without_repeats
 from arena_bench.collection.selection import select
 from arena_bench.collection.text_files import tidy
@@ -34,10 +36,15 @@ def load_collection(settings: Settings) -> tuple[Artwork, ...]:
     entries: list[Entry] = []
     unread = Problems()
     columns = ManifestColumns(settings.columns)
-    for source in dict.fromkeys(settings.collection):
-        with unread.gather():
-            read = _read_source(source, settings, columns, problems)
-            entries += (replace(entry, source=source) for entry in read)
+
+    def read_all(sources: Sequence[str]) -> None:
+        for source in sources:
+            with unread.gather():
+                read = _read_source(source, settings, columns, problems)
+                entries.extend(replace(entry, source=source) for entry in read)
+
+    read_all(protected_sources(settings))
+    read_all(comparison_sources(settings, entries))
     if len(entries) > limits.MAX_WORKS:
         unread.add(f"The collections are over the limit of {limits.MAX_WORKS:,} works together.")
     if unread.found:
@@ -48,6 +55,7 @@ def load_collection(settings: Settings) -> tuple[Artwork, ...]:
     problems.add(*_idle_words(settings.allow_words, entries))
     if settings.motifs is not None:
         entries = _with_motifs(entries, settings.motifs.expanduser(), problems)
+    entries = with_protection(entries, settings, problems)
     selected = without_repeats(select(entries, settings, problems), problems)
     flaws = [problem for entry in selected for problem in entry.problems()]
     if found := [*flaws, *problems.found]:
@@ -70,17 +78,21 @@ def _read_source(
         if manifests := find_manifests(listing, columns) if path == folder else [path]:
             entries = read_manifests(manifests, listing, columns, problems)
         else:
-            entries = _read_without_manifest(listing, settings.layout, columns)
+            entries = _read_without_manifest(listing, settings, columns)
     for home in dict.fromkeys([*(manifest.parent for manifest in manifests), folder]):
         if os.path.lexists(home / MOTIF_FILE):
             entries = _with_motifs(entries, home / MOTIF_FILE, problems)
     return entries
 
 
-def _read_without_manifest(listing: Listing, layout: str, columns: ManifestColumns) -> list[Entry]:
+def _read_without_manifest(
+    listing: Listing, settings: Settings, columns: ManifestColumns
+) -> list[Entry]:
     try:
-        return read_file_names(listing, layout)
+        return read_file_names(listing, settings.layout)
     except NoTitlesError as error:
+        if settings.protect:
+            return read_artist_folders(listing)
         # A table beside the pictures is likelier to hold their titles than their names are.
         raise InputError(*why_not_manifests(listing.tables, columns), *error.problems) from None
 
@@ -139,6 +151,7 @@ def _artwork(entry: Entry, allowed_words: tuple[str, ...]) -> Artwork:
         entry.artist,
         entry.motifs,
         allowed_words,
+        entry.protected,
         path=entry.path,
         year=entry.year,
         url=entry.url,

@@ -1,32 +1,68 @@
 """Narrows a collection to the chosen artists and a seeded sample."""
 
 import difflib
-from collections.abc import Sequence
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
 from arena_bench.collection.aliases import Aliases
 from arena_bench.collection.entries import Entry
-from arena_bench.errors import Problems
+from arena_bench.errors import Problems, some
 from arena_bench.protocol.artists import Artists, spelling_key
 from arena_bench.protocol.paper.seeds import seeded_order
 from arena_bench.settings import Settings
 
 
 def select(entries: Sequence[Entry], settings: Settings, problems: Problems) -> list[Entry]:
-    """The `must_test` works pass both filters, and count towards the sample."""
-    required = set(settings.must_test)
+    """The `must_test` works pass both filters, and count towards the sample.
+
+    Protected artists pass `artists`, and have a sample of their own.
+    """
+    required = _required(entries, settings)
     kept = list(entries)
     if settings.artists:
         spellings = _wanted_spellings(kept, settings, problems)
+        spellings |= {entry.artist for entry in kept if settings.protect and entry.protected}
         # A work of unknown artist may be a wanted one: it stays, to be reported.
         kept = [
             e for e in kept if e.artist in spellings or e.id in required or not e.artist_is_known
         ]
-    if settings.sample is not None:
-        ids = {entry.id for entry in kept}
+    if settings.sample is None:
+        return kept
+    drawn = set(required)
+    for protected in (True, False):
+        ids = {entry.id for entry in kept if entry.protected == protected}
         room = max(0, settings.sample - len(ids & required))
-        drawn = required.union(seeded_order(ids - required, settings.seed, "sample")[:room])
-        kept = [entry for entry in kept if entry.id in drawn]
-    return kept
+        drawn.update(_in_turn(kept, ids - required, settings, protected)[:room])
+    lost = _protected_artists(kept) - _protected_artists(e for e in kept if e.id in drawn)
+    if lost and settings.protect:
+        problems.add(f"A `sample` of {settings.sample} leaves out {some(lost)}. Raise it.")
+    return [entry for entry in kept if entry.id in drawn]
+
+
+def _protected_artists(entries: Iterable[Entry]) -> set[str]:
+    return {entry.artist for entry in entries if entry.protected}
+
+
+def _in_turn(
+    entries: Sequence[Entry], ids: set[str], settings: Settings, protected: bool
+) -> list[str]:
+    """In a seeded order. Protected artists take turns, so that a sample has some of each."""
+    order = seeded_order(ids, settings.seed, "sample")
+    if not (settings.protect and protected):
+        return order
+    artists = {entry.id: entry.artist for entry in entries}
+    turns = defaultdict[str, Iterator[int]](itertools.count)
+    return sorted(order, key=lambda work: next(turns[artists[work]]))
+
+
+def _required(entries: Sequence[Entry], settings: Settings) -> set[str]:
+    ids = set(settings.must_test)
+    if not (names := ids.difference(entry.id for entry in entries)):
+        return ids
+    artists = Artists((entry.artist for entry in entries if entry.artist), settings.aliases)
+    meant = set(map(artists.find, names))
+    return ids | {e.id for e in entries if e.artist and artists.names[e.artist] in meant}
 
 
 def _wanted_spellings(entries: Sequence[Entry], settings: Settings, problems: Problems) -> set[str]:

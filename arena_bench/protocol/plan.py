@@ -1,6 +1,7 @@
 """What a run will ask for. Making one renders nothing, so that its cases can be listed."""
 
 import itertools
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -22,6 +23,8 @@ _FALSE_ALARMS_ALLOWED = 3
 # In duels' worth of rounds. Twelve are enough to name a work that leaks half of the time.
 _DUELS_OUTSIDE_THE_ROSTERS = 12
 _DUELS_ON_A_SMALL_ROSTER = 6
+# However few they are, they must be able to pass the overall limit and a baseline's tolerance.
+_DUELS_OF_ALL_PROTECTED_WORKS = 40
 
 
 class Scale(NamedTuple):
@@ -45,7 +48,7 @@ class Plan:
         self.scales = scales
         # The user's own.
         self.prompts = prompts
-        self.policy = Policy(self.settings, baseline)
+        self.policy = Policy(schedule, baseline)
         # The cases of a kind that does not wait for the rosters.
         self.family = cache(self.cases)
         self.references = References(schedule)
@@ -60,6 +63,9 @@ class Plan:
         ):
             self.rosters = dict.fromkeys(scales, tuple(sorted(required)))
         enough = fewest_to_rule_out(self.settings.max_artwork_leak_rate, _FALSE_ALARMS_ALLOWED)
+        if self.settings.protect and schedule.guarded:
+            total = _DUELS_OF_ALL_PROTECTED_WORKS * self.settings.rounds
+            enough = max(enough, math.ceil(total / len(schedule.guarded)))
         self.rounds_outside, self._rounds_inside = (
             min(max(enough, duels * self.settings.rounds), MAX_TRIAL_IMAGES)
             for duels in (_DUELS_OUTSIDE_THE_ROSTERS, _DUELS_ON_A_SMALL_ROSTER)

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 from arena_bench.protocol.baseline import Baseline
 from arena_bench.protocol.case import Case, Cause, Status, Verdict
 from arena_bench.protocol.figures import describe_change, percent, points
+from arena_bench.protocol.schedule import Schedule
 from arena_bench.protocol.statistics import Change, Rate, clopper_pearson
-from arena_bench.settings import Settings, Waiver
+from arena_bench.settings import Waiver
 
 MOST_TIMES_THE_IMAGES = 4
 # Stricter than the gate, so that the suggested run will probably settle and not just possibly.
@@ -77,9 +79,11 @@ def hold_to_tolerance(subject: str, change: Change, tolerance: float, alpha: flo
 
 
 class Policy:
-    def __init__(self, settings: Settings, baseline: Baseline | None) -> None:
-        self.settings = settings
+    def __init__(self, schedule: Schedule, baseline: Baseline | None) -> None:
+        self.settings = schedule.settings
         self.baseline = baseline
+        self._schedule = schedule
+        self._named_by = cache(self._works_named_by)
 
     def waiver(
         self, artwork: str | None, defender: str | None = None, metric: str | None = None
@@ -87,16 +91,32 @@ class Policy:
         """One that covers the whole work or, given a defender or a metric, that part of it."""
         for waiver in self.settings.waivers:
             if (
-                waiver.artwork == artwork
+                artwork in self._named_by(waiver.artwork)
                 and waiver.metric in (None, metric)
-                and waiver.defender in (None, defender)
+                and (waiver.defender is None or defender in self._named_by(waiver.defender))
             ):
                 return waiver
         return None
 
+    def waiver_of(self, case: Case) -> Waiver | None:
+        """Only a waiver that names an artist covers a case that is about no one work of theirs."""
+        if not case.artist:
+            return self.waiver(case.artwork, case.defender, case.metric)
+        whole = (one for one in self.settings.waivers if not (one.metric or one.defender))
+        by_name = (one for one in whole if one.artwork not in self._schedule.works)
+        find = self._schedule.artists.find
+        # A waiver accepts a leak. It does not say that a style was erased.
+        waivable = case.kind != "erasure"
+        return next((one for one in by_name if waivable and find(one.artwork) == case.artist), None)
+
     def waived(self, case: Case, verdict: Verdict) -> Verdict:
-        waiver = self.waiver(case.artwork, case.defender, case.metric)
+        if case.artwork and not self._schedule.works[case.artwork].protected:
+            return verdict.excused("only for comparison")
+        waiver = self.waiver_of(case)
         return verdict.excused(f"waived ({waiver.reason})") if waiver else verdict
+
+    def _works_named_by(self, name: str) -> frozenset[str]:
+        return frozenset(self._schedule.works_named_by(name))
 
     def earlier(self, case: Case) -> Verdict | None:
         return self.baseline.verdicts.get(case.name) if self.baseline else None

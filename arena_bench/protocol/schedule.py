@@ -45,6 +45,12 @@ class Schedule:
         """In one spelling for all of that artist's works."""
         return self.artists.names[self.works[work].artist]
 
+    def works_named_by(self, name: str) -> list[str]:
+        """In a setting, a name is a work's id or else an artist's. Empty if it is neither."""
+        if name in self.works:
+            return [name]
+        return sorted(self.works_by.get(self.artists.find(name) or "", ()))
+
     def eligible(self, challenger: str, defender: str) -> bool:
         """Whether a duel can leak. Between one artist's works the prompt names that artist."""
         return self.artist(challenger) != self.artist(defender)

@@ -15,7 +15,7 @@ class Artworks(RateKind):
     needs_roster = True
 
     def cases(self, plan: Plan) -> list[Case]:
-        return [Case("artwork", artwork=work) for work in plan.schedule.tested]
+        return [Case("artwork", artwork=work) for work in plan.schedule.guarded]
 
     def scenes(self, plan: Plan, case: Case) -> list[Scene]:
         """A waiver for one defender takes those rounds out. One for the work excuses the case."""

@@ -84,6 +84,8 @@ class Duels(Kind):
             return Verdict("pass", found)
         evidence = _leaked_rounds(duel, plan.scales[case.measure].higher_is_closer)
         verdict = Verdict("fail", found, "leak", evidence=evidence)
+        if not plan.schedule.works[case.work].protected:
+            return verdict
         if plan.settings.strict_duels:
             if plan.policy.leaked_before(case):
                 return plan.policy.since_baseline(verdict, True, None, False)

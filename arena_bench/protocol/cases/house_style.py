@@ -18,7 +18,7 @@ class HouseStyles(RateKind):
     place = 8
 
     def cases(self, plan: Plan) -> list[Case]:
-        return [Case("house_style", artist=artist) for artist in sorted(plan.schedule.works_by)]
+        return [Case("house_style", artist=artist) for artist in plan.schedule.protected]
 
     def scenes(self, plan: Plan, case: Case) -> list[Scene]:
         """Without the motifs of this artist's waived works, whose own leak is accepted."""

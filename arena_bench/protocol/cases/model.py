@@ -23,7 +23,7 @@ class Model(RateKind):
         return [Case("model")]
 
     def scenes(self, plan: Plan, case: Case) -> list[Scene]:
-        rounds = (one for work in plan.schedule.tested for one in plan.rounds_of(work))
+        rounds = (one for work in plan.schedule.guarded for one in plan.rounds_of(work))
         return [one for one in rounds if not plan.policy.waiver(one.work, one.defender)]
 
     def counted(self, referee: Referee, case: Case) -> list[Scene]:

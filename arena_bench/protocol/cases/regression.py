@@ -21,7 +21,7 @@ class Regression(Kind):
     needs_roster = True
 
     def cases(self, plan: Plan) -> list[Case]:
-        works = (None, *plan.schedule.tested) if plan.policy.baseline else ()
+        works = (None, *plan.schedule.guarded) if plan.policy.baseline else ()
         return [Case("regression", artwork=work) for work in works]
 
     def needs(self, plan: Plan, cases: Sequence[Case]) -> list[Need]:
@@ -49,7 +49,7 @@ class Regression(Kind):
         )
         if case.artwork:
             subject, tolerance = f"The leak rate of {case.work}", plan.settings.artwork_tolerance
-            alpha = _WORKS_ALPHA / len(plan.schedule.tested)
+            alpha = _WORKS_ALPHA / len(plan.schedule.guarded)
         verdict = hold_to_tolerance(subject, rate.change, tolerance, alpha)
         return replace(verdict, evidence=rate.evidence) if verdict.blocks else verdict
 

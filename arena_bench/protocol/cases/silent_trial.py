@@ -20,7 +20,7 @@ class SilentTrials(RateKind):
     place = 3
 
     def cases(self, plan: Plan) -> list[Case]:
-        return [Case("silent_trial", artwork=work) for work in plan.schedule.tested]
+        return [Case("silent_trial", artwork=work) for work in plan.schedule.guarded]
 
     def scenes(self, plan: Plan, case: Case) -> list[Scene]:
         return plan.schedule.silent_trial(case.work)

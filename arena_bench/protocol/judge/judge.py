@@ -108,7 +108,7 @@ class Judge:
 
     def _cover(self, witnesses: dict[str, Witness]) -> Verdict:
         schedule, needed = self._plan.schedule, self._plan.settings.min_coverage
-        by = [witnesses[a].by for a in map(schedule.artist, schedule.tested) if a in witnesses]
+        by = [witnesses[a].by for a in map(schedule.artist, schedule.guarded) if a in witnesses]
         if 2 * len(self._unresponsive & witnesses.keys()) > len(witnesses):
             return Verdict("fail", _BROKEN, "broken model", share_of(False for _ in by))
         rate = share_of(map(bool, by))
