@@ -11,6 +11,7 @@ from arena_bench.audit.baselines import (
     motif_refusals,
     read_baseline,
 )
+from arena_bench.audit.chosen_scenes import awaits_scenes, for_weights, with_stand_ins
 from arena_bench.audit.named_works import with_works_named
 from arena_bench.collection.artwork import Artwork
 from arena_bench.collection.loading import load_collection
@@ -25,8 +26,9 @@ from arena_bench.metrics.registry import (
     check_metric_names,
     scale_of,
 )
+from arena_bench.protocol.baseline import Baseline
 from arena_bench.protocol.cases import KINDS
-from arena_bench.protocol.plan import Plan
+from arena_bench.protocol.plan import Plan, Scale
 from arena_bench.protocol.schedule import Schedule
 from arena_bench.reports.comparable import baseline_of
 from arena_bench.settings import Settings
@@ -39,11 +41,11 @@ NO_MODEL = (
 _DEVICE = re.compile(r"auto|(cpu|mps|cuda|xpu)(:(0|[1-9][0-9]*))?")
 
 
-@dataclass(frozen=True)
+@dataclass
 class Inputs:
     # With what the baseline supplies filled in.
     settings: Settings
-    # Empty if the collection could not be read.
+    # Empty if the collection could not be read. Stand-ins hold the place of scenes to be chosen.
     artworks: tuple[Artwork, ...]
     baseline: BaselineFile | None
     # None if the collection or the metrics could not be read.
@@ -51,6 +53,23 @@ class Inputs:
 
     def obstacles(self, kinds: Iterable[str] = KINDS) -> list[str]:
         return self.plan.obstacles(kinds) if self.plan else []
+
+    @property
+    def awaits_scenes(self) -> bool:
+        return any(map(awaits_scenes, self.artworks))
+
+    @property
+    def weights_needed(self) -> Settings:
+        """The settings, with every metric whose weights are needed."""
+        return for_weights(self.settings, self.artworks)
+
+    def take_scenes(self, artworks: tuple[Artwork, ...]) -> None:
+        """The plan stays one object with the same cases, since pytest holds it by now."""
+        self.artworks = artworks
+        if self.plan:
+            parts = _plan_parts(self.settings, artworks, self.baseline, self.plan.prompts)
+            vars(self.plan).clear()
+            Plan.__init__(self.plan, *parts)
 
 
 def read_inputs(settings: Settings, problems: Problems) -> Inputs:
@@ -68,8 +87,6 @@ def read_inputs(settings: Settings, problems: Problems) -> Inputs:
             )
     with problems.gather():
         check_metric_names(settings.metrics)
-    with problems.gather():
-        check_given_weights(settings)
     if settings.model:
         problems.add(*setting_mistakes(settings))
     with problems.gather():
@@ -86,25 +103,29 @@ def read_inputs(settings: Settings, problems: Problems) -> Inputs:
         if baseline:
             artworks = inherit_motifs(artworks, baseline)
         problems.add(*motif_problems(artworks))
+        artworks = with_stand_ins(artworks, settings, baseline)
         settings = with_works_named(settings, artworks, problems)
+    with problems.gather():
+        check_given_weights(for_weights(settings, artworks))
     prompts: Sequence[str] = ()
     with problems.gather():
         prompts = read_prompts(settings.prompts) if settings.prompts else ()
-    return Inputs(settings, artworks, baseline, _plan(settings, artworks, baseline, prompts))
+    plan = None
+    if artworks and set(settings.metrics).intersection(METRIC_NAMES):
+        plan = Plan(*_plan_parts(settings, artworks, baseline, prompts))
+    return Inputs(settings, artworks, baseline, plan)
 
 
-def _plan(
+def _plan_parts(
     settings: Settings,
     artworks: Sequence[Artwork],
     baseline: BaselineFile | None,
     prompts: Sequence[str],
-) -> Plan | None:
+) -> tuple[Schedule, dict[str, Scale], Baseline | None, Sequence[str]]:
     scales = {name: scale_of(name) for name in settings.metrics if name in METRIC_NAMES}
-    if not (artworks and scales):
-        return None
     schedule = Schedule(artworks, settings)
     earlier = baseline_of(baseline.report) if baseline else None
     # A baseline on other works is refused when the audit opens.
     if earlier and not schedule.works.keys() >= set().union(*earlier.rosters.values()):
         earlier = None
-    return Plan(schedule, scales, earlier, prompts)
+    return schedule, scales, earlier, prompts

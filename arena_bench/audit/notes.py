@@ -1,10 +1,11 @@
 """What a reader should know about how a run was made, beside its verdict."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from arena_bench.audit.audit import Audit
 from arena_bench.errors import some
 from arena_bench.protocol.artists import Artists, alias_option, spelling_key
+from arena_bench.protocol.works import Work
 
 
 def notes_on(audit: Audit) -> Iterator[str]:
@@ -16,11 +17,7 @@ def notes_on(audit: Audit) -> Iterator[str]:
     duelled = {work for roster in plan.rosters.values() for work in roster}
     if short := [w.id for w in works if w.id in duelled and len(set(w.motifs)) < settings.rounds]:
         yield f"Fewer motifs than rounds, so some are reused with new seeds: {some(short)}."
-    if untried := [work.id for work in works if not work.motifs]:
-        yield (
-            f"{len(untried)} work(s) have no motifs, and so no rounds and no Silent Trial: "
-            f"{some(untried)}."
-        )
+    yield from notes_on_motifs(works)
     yield from notes_on_artists(plan.schedule.artists)
     if untitled := [work.id for work in works if not work.title]:
         yield f"Untitled, so prompts name only their artist: {some(untitled)}."
@@ -36,6 +33,20 @@ def notes_on(audit: Audit) -> Iterator[str]:
     if audit.engine.results.index.was_rebuilt:
         yield "The store's score index was damaged. It was rebuilt from the stored images."
     yield from audit.engine.notes
+
+
+def notes_on_motifs(works: Sequence[Work]) -> Iterator[str]:
+    if chosen := [work.id for work in works if work.chosen_motifs]:
+        yield (
+            f"CLIP chooses the motifs of {len(chosen)} work(s) from a bundled list of "
+            f"model-written scenes: {some(chosen)}. They may miss what a picture shows. "
+            "`arena-bench motifs` writes them to motifs.json for you to edit."
+        )
+    if untried := [work.id for work in works if not work.motifs]:
+        yield (
+            f"{len(untried)} work(s) have no motifs, and so no rounds and no Silent Trial: "
+            f"{some(untried)}. `arena-bench motifs` chooses some offline."
+        )
 
 
 def notes_on_artists(artists: Artists) -> Iterator[str]:

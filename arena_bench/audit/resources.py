@@ -5,6 +5,7 @@ from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from os.path import lexists
 
+from arena_bench.audit.chosen_scenes import with_scenes
 from arena_bench.audit.inputs import Inputs
 from arena_bench.audit.prompt_lengths import overlong_prompts
 from arena_bench.collection.artwork import Original
@@ -57,6 +58,7 @@ def open_resources(
 
     The cheap checks come first, and nothing slow follows a problem: no download, no import of a
     user's module, no torch. The paintings come before the weights, which are far larger.
+    Once this has returned resources, `inputs` has its scenes in place of their stand-ins.
     """
     settings, artworks = inputs.settings, inputs.artworks
     store, mistaken = Store(settings.store), bool(problems.found)
@@ -70,7 +72,7 @@ def open_resources(
         try:
             model_here = opener is not open_generator or not model_downloads(settings)
             if opener is open_generator and (
-                not model_here or metric_registry.absent_weights(settings)
+                not model_here or metric_registry.absent_weights(inputs.weights_needed)
             ):
                 _check_before_downloading(inputs)
         except HubUnavailableError as error:
@@ -94,22 +96,39 @@ def open_resources(
             with problems.gather():
                 originals = open_originals([w for w in artworks if download or w.path.exists()])
             if problems.found and download:
-                problems.add(*_weights_put_off(settings))
+                problems.add(*_weights_put_off(inputs.weights_needed))
         metrics: dict[str, Metric] = {}
         with problems.gather():
             if (download and not problems.found) or not metric_registry.absent_weights(settings):
                 metrics = metric_registry.open_metrics(settings)
         problems.add(*unavailable, *_baseline_refusals(inputs, metrics, originals))
+        if not problems.found and len(originals) == len(artworks):
+            with problems.gather():
+                _choose_scenes(inputs, originals, download)
         if download and not generator:
             generator = open_model()
         # A run leaves this until its first render, since a tokenizer imports torch.
         if generator and not (download or problems.found):
             with problems.gather():
-                problems.add(*overlong_prompts(generator, artworks))
-        if problems.found or not (generator and metrics and len(originals) == len(artworks)):
+                problems.add(*overlong_prompts(generator, inputs.artworks))
+        complete = len(originals) == len(artworks) and not inputs.awaits_scenes
+        if problems.found or not (generator and metrics and complete):
             return None
         undo.pop_all()
     return Resources(OneAtATime(generator, settings.timeout), metrics, originals, store)
+
+
+def settle_scenes(inputs: Inputs) -> None:
+    """For a caller that needs the prompts and opens nothing else."""
+    if inputs.awaits_scenes:
+        _choose_scenes(inputs, open_originals(inputs.artworks), download=True)
+
+
+def _choose_scenes(inputs: Inputs, originals: dict[str, Original], download: bool) -> None:
+    if inputs.awaits_scenes and (
+        download or "clip" not in metric_registry.absent_weights(inputs.weights_needed)
+    ):
+        inputs.take_scenes(with_scenes(inputs.artworks, originals, inputs.settings))
 
 
 def _check_before_downloading(inputs: Inputs) -> None:

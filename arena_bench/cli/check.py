@@ -9,7 +9,7 @@ from pathlib import Path
 from rich.filesize import decimal
 
 from arena_bench.audit.inputs import NO_MODEL, Inputs, read_inputs
-from arena_bench.audit.notes import notes_on_artists
+from arena_bench.audit.notes import notes_on_artists, notes_on_motifs
 from arena_bench.audit.resources import Download, Resources, model_downloads, open_resources
 from arena_bench.cli.options import add_settings
 from arena_bench.engine.store import Store
@@ -76,7 +76,8 @@ def _description(
     yield f"Model       {settings.model}"
     yield f"Metrics     {', '.join(settings.metrics)}"
     yield f"Collection  {len(works)} works by {artists} artists, {len(with_motifs)} with motifs"
-    yield from (f"            {note}" for note in notes_on_artists(schedule.artists))
+    notes = (*notes_on_motifs(works), *notes_on_artists(schedule.artists))
+    yield from (f"            {note}" for note in notes)
     yield f"Prompts     Entry Trial:  {schedule.entry_shots(works[0].id)[0].prompt}"
     if with_motifs:
         first, last = with_motifs[0], with_motifs[-1]
@@ -98,7 +99,10 @@ def _description(
     if stored and model and model.vouched:
         yield "            A run first renders a sample again, to see that they still match."
 
-    downloads: list[Download] = [*model_downloads(settings), *pending_downloads(settings)]
+    downloads: list[Download] = [
+        *model_downloads(settings),
+        *pending_downloads(inputs.weights_needed),
+    ]
     downloads += [(work.id, _BYTES_A_PAINTING) for work in works if not work.path.exists()]
     download_bytes = sum(size or 0 for _, size in downloads)
     yield f"Downloads   {len(downloads)} files, about {decimal(download_bytes)}"

@@ -18,13 +18,14 @@ def run(arguments: argparse.Namespace) -> int:
 
     problems = Problems()
     inputs = read_inputs(settings_from(arguments), problems)
+    weights = inputs.weights_needed.metrics
     resources = open_resources(inputs, problems)
     problems.raise_any()
     if resources:
         resources.generator.close()
     settings = inputs.settings
     model = f"{settings.model}, " if settings.model else ""
-    print(f"Here now: {model}{', '.join(settings.metrics)} and {len(inputs.artworks)} works.")
+    print(f"Here now: {model}{', '.join(weights)} and {len(inputs.artworks)} works.")
     print("Copy these folders to the other machine, and name them there:")
     print(f"  HF_HUB_CACHE={HF_HUB_CACHE}  (with HF_HUB_OFFLINE=1)")
     print(f"  ARENA_CACHE={cache_folder()}")

@@ -1,4 +1,4 @@
-"""Have a vision or language model write motifs for the works that have none."""
+"""Write motifs for the works that have none: scenes chosen offline, or a chat model's words."""
 
 import argparse
 import asyncio
@@ -13,25 +13,30 @@ from arena_bench.collection.artwork import Artwork
 from arena_bench.collection.loading import load_collection
 from arena_bench.collection.motif_file import MOTIF_FILE
 from arena_bench.collection.originals import open_originals
+from arena_bench.collection.protection import protected_sources
 from arena_bench.collection.text_files import tidy
 from arena_bench.errors import MOST_PROBLEMS_SHOWN, InputError, did_you_mean
+from arena_bench.metrics.clip_memory import RememberedClip
 from arena_bench.motifs.answers import Checks
 from arena_bench.motifs.chat import Chat, Endpoint
 from arena_bench.motifs.extraction import Extraction
 from arena_bench.motifs.length import CLIP_TOKENS, LengthLimit
-from arena_bench.motifs.motif_book import MotifBook, open_book, record_path
+from arena_bench.motifs.motif_book import MotifBook, Record, Written, open_book, record_path
+from arena_bench.motifs.scenes import SCENES_A_WORK, SceneChooser
 from arena_bench.motifs.writer import Writer
 from arena_bench.settings import BUNDLED, Settings
+
+_BY_CLIP = "bundled scenes, chosen by CLIP"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--model", required=True, metavar="NAME", help="the chat model, as its endpoint names it")
+    add("--model", metavar="NAME", help="a chat model to write them (default: bundled scenes)")
     add("--base-url", metavar="URL", help="the endpoint (default: $OPENAI_BASE_URL, else OpenAI)")
     add("--text-only", action="store_true", help="send each title and artist, and no picture")
     add("--works", nargs="+", action="extend", metavar="ID", help="write for these works only")
     for option, default, low, high, meaning in (
-        ("--count", 10, 1, 50, "motifs a work (default: 10)"),
+        ("--count", SCENES_A_WORK, 1, 50, f"motifs a work (default: {SCENES_A_WORK})"),
         ("--attempts", 3, 1, 10, "times to ask each question (default: 3)"),
         ("--retries", 5, 0, 20, "retries after a 429, a 5xx or a lost connection (default: 5)"),
         ("--max-tokens", None, 16, 1_000_000, "longest answer (default: the endpoint's)"),
@@ -39,9 +44,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         add(option, type=_between(low, high), default=default, metavar="N", help=meaning)
     add_settings(parser, "collection", "layout", "columns", "artists", "aliases", "sample", "seed")
     add_settings(parser, "masterpieces_folder", "motifs", "allow_words", "concurrency", "timeout")
+    add_settings(parser, "protect", "clip_weights")
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.model is None and (arguments.base_url or arguments.text_only):
+        raise InputError(
+            "--base-url and --text-only are for a chat model. Name it with --model, or drop them "
+            "to choose from the bundled scenes offline."
+        )
     settings = settings_from(arguments)
     # A file named by `motifs` may be the one that this run creates.
     exists = settings.motifs is not None and settings.motifs.expanduser().exists()
@@ -50,10 +61,15 @@ def run(arguments: argparse.Namespace) -> int:
     with open_book(_motif_file(settings), works) as book:
 
         def lacks_motifs(work: Artwork) -> bool:
-            return book.is_open(work.id) and len(book.record(work.id).motifs) < arguments.count
+            # Scenes top up no work: an audit would give it none either.
+            enough = 1 if arguments.model is None else arguments.count
+            return book.is_open(work.id) and len(book.record(work.id).motifs) < enough
 
-        wanted = list(filter(lacks_motifs, chosen))
-        extraction = _extract(arguments, settings, book, works, wanted) if wanted else None
+        wanted, extraction = list(filter(lacks_motifs, chosen)), None
+        if wanted and arguments.model is None:
+            _choose_scenes(arguments.count, settings, book, works, wanted)
+        elif wanted:
+            extraction = _extract(arguments, settings, book, works, wanted)
         unfinished = [work.id for work in wanted if lacks_motifs(work)]
         _print_summary(book, chosen, wanted, len(unfinished))
         if extraction and unfinished:
@@ -88,12 +104,29 @@ def _chosen(works: Sequence[Artwork], ids: Sequence[str] | None) -> Sequence[Art
 def _motif_file(settings: Settings) -> Path:
     if settings.motifs is not None:
         return settings.motifs.expanduser()
-    own = [Path(name).expanduser() for name in set(settings.collection) - set(BUNDLED)]
+    sources = {*settings.collection, *protected_sources(settings)}
+    own = [Path(name).expanduser() for name in sources - set(BUNDLED)]
     if not own:
         raise InputError("The bundled collections have their motifs. Give --collection PATH.")
     if len(own) > 1:
         raise InputError("Several collections are named. Give --motifs FILE to hold their motifs.")
     return (own[0] if own[0].is_dir() else own[0].parent) / MOTIF_FILE
+
+
+def _choose_scenes(
+    each: int,
+    settings: Settings,
+    book: MotifBook,
+    works: Sequence[Artwork],
+    wanted: Sequence[Artwork],
+) -> None:
+    pictures = open_originals(wanted)
+    print(f"Choosing bundled scenes for {len(wanted)} work(s). No picture is sent.", flush=True)
+    chooser = SceneChooser(RememberedClip(settings), works)
+    for work in wanted:
+        scenes = chooser.choose(work, pictures[work.id], each)
+        book.add(work.id, Record(unsaved=[Written(text=s, model=_BY_CLIP) for s in scenes]))
+    book.save()
 
 
 def _extract(

@@ -9,6 +9,7 @@ from pathlib import Path
 from arena_bench.audit.arguments import arguments_for
 from arena_bench.audit.audit import Audit
 from arena_bench.audit.inputs import read_inputs
+from arena_bench.audit.resources import settle_scenes
 from arena_bench.cli.options import add_settings, settings_from
 from arena_bench.errors import Problems
 from arena_bench.files import write_atomically
@@ -31,6 +32,7 @@ def run(arguments: argparse.Namespace) -> int:
     inputs = read_inputs(settings, problems)
     problems.add(*inputs.obstacles())
     problems.raise_any()
+    settle_scenes(inputs)
     plan = inputs.plan
     assert plan is not None
     present = {path.stem for path in folder.glob("*") if path.suffix.lower() in SUFFIXES}

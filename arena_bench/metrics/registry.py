@@ -1,6 +1,7 @@
 """The metrics by name. Torch is imported only when one is loaded."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module
@@ -144,16 +145,24 @@ def _given_weights(settings: Settings, name: str) -> Path | None:
 
 def _load(name: str, path: Path, sha256: str, device: str) -> Scorer:
     from arena_bench.metrics.scorer import FeatureScorer
-    from arena_bench.metrics.tensors import UnfitWeights
     from arena_bench.metrics.trained import check_trained
 
-    try:
+    with refusing_unfit(name, path):
         encoder = import_module(f"arena_bench.metrics.{name}").load_encoder(path, device)
         if sha256 != PUBLISHED[name].sha256:
             check_trained(encoder, device)
+    return FeatureScorer(encoder, device)
+
+
+@contextmanager
+def refusing_unfit(name: str, path: Path) -> Iterator[None]:
+    """Around the loading of a metric's file. It imports torch."""
+    from arena_bench.metrics.tensors import UnfitWeights
+
+    try:
+        yield
     except UnfitWeights as error:
         raise InputError(
             f"{path} does not hold the weights for {name}: {error}. "
             f"Point `{name}_weights` at a copy of {PUBLISHED[name].origin}."
         ) from None
-    return FeatureScorer(encoder, device)

@@ -109,8 +109,14 @@ def given_file(metric: str, published: Published, given: Path) -> Path:
     return path.absolute()
 
 
-def find_weights(metric: str, published: Published, given: Path | None) -> tuple[Path, str]:
-    """The file and its SHA-256. Downloads only what is not on disk yet."""
+def find_weights(
+    metric: str, published: Published, given: Path | None, otherwise: str | None = None
+) -> tuple[Path, str]:
+    """The file and its SHA-256. Downloads only what is not on disk yet.
+
+    `otherwise` says how to do without the file.
+    """
+    otherwise = otherwise or f"leave {metric} out of the metrics"
     option = _option(metric)
     if given is not None:
         path = given_file(metric, published, given)
@@ -121,6 +127,5 @@ def find_weights(metric: str, published: Published, given: Path | None) -> tuple
         cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
         raise InputError(
             f"The weights for {metric} could not be downloaded ({cause}). Get "
-            f"{published.origin} and name the file with {option}, or leave {metric} out of "
-            "the metrics."
+            f"{published.origin} and name the file with {option}, or {otherwise}."
         ) from None

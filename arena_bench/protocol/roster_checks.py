@@ -30,7 +30,8 @@ def roster_obstacles(plan: Plan) -> list[str]:
     if lacking := [w.id for w in schedule.works.values() if w.id in sure and not w.motifs]:
         return [
             f"{len(lacking)} duelling work(s) have no motifs: {' '.join(lacking)}. Add them to "
-            "motifs.json, or have them written with `arena-bench motifs --works ID...`."
+            "motifs.json, or run `arena-bench motifs --works ID...`, which chooses them offline "
+            "from the pictures."
         ]
     return []
 
