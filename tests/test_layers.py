@@ -19,6 +19,7 @@ MAY_IMPORT = {
     "reports": {"protocol", "collection"},
     "engine": {"protocol", "collection", "generators", "metrics"},
     "audit": {"protocol", "collection", "generators", "metrics", "engine", "reports", "motifs"},
+    "explain": {"protocol", "collection", "generators", "metrics", "reports", "audit"},
 }
 
 

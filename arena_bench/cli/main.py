@@ -14,6 +14,7 @@ COMMANDS = {
     "fetch": "download everything that a run needs, for use offline",
     "plan": "write the prompts and seeds, to render them elsewhere",
     "motifs": "have a language or vision model write motifs",
+    "explain": "find the words that bring a leak, or show that it comes with any subject",
     "track": "audit several checkpoints on one roster",
     "compare": "compare two reports",
     "history": "show leakage across reports, measured from the first",

@@ -1,0 +1,68 @@
+"""Find what brings a leak: a trigger word, or a style that comes with any subject."""
+
+import argparse
+import dataclasses
+import json
+import sys
+from pathlib import Path
+
+from arena_bench.cli.options import add_settings
+from arena_bench.errors import InputError
+from arena_bench.explain.reopening import MACHINE_SETTINGS
+from arena_bench.options import given_options
+
+DEFAULT_IMAGES = 300
+# With fewer, not even a total leak could be both found and shown.
+FEWEST_IMAGES = 100
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("report", type=Path, metavar="REPORT", help="a report.json, or its folder")
+    parser.add_argument("work", metavar="WORK", help="a work's id or title, or an artist")
+    parser.add_argument("--json", action="store_true", help="print JSON instead of text")
+    parser.add_argument(
+        "--max-images",
+        "--arena-max-images",
+        type=int,
+        default=DEFAULT_IMAGES,
+        metavar="N",
+        help=f"the most images to ask for (default: {DEFAULT_IMAGES})",
+    )
+    parser.add_argument(
+        "--out",
+        "--arena-out",
+        type=Path,
+        metavar="DIR",
+        help="gets the page (default: the report's folder)",
+    )
+    add_settings(parser, *MACHINE_SETTINGS)
+    parser.epilog = "A setting that is not given here is the report's, whatever its usual default."
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from rich.console import Console
+
+    from arena_bench.explain.running import explain_report
+    from arena_bench.explain.terminal import explanation_summary
+    from arena_bench.reports.terminal import plain
+
+    if arguments.max_images < FEWEST_IMAGES:
+        raise InputError(
+            f"No trigger could be found and shown with {arguments.max_images} images. "
+            f"Set --max-images to {FEWEST_IMAGES} or more."
+        )
+    found, page = explain_report(
+        arguments.report,
+        arguments.work,
+        given_options(arguments),
+        arguments.max_images,
+        arguments.out,
+        tell=lambda message: print(message, file=sys.stderr),
+    )
+    if arguments.json:
+        print(json.dumps(dataclasses.asdict(found) | {"page": str(page)}, indent=1))
+    else:
+        console = Console()
+        console.print(explanation_summary(found))
+        console.print(plain(f"Wrote {page}"), soft_wrap=True)
+    return 0

@@ -1,0 +1,137 @@
+"""Where the style comes before any rewording. The report has most of this, so it costs little."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from typing import TypeVar
+
+from arena_bench.explain.prober import Outcome, Probe, Prober
+from arena_bench.explain.records import MotifRate, Naming
+from arena_bench.protocol.case import Case
+from arena_bench.protocol.policy import rate_status
+from arena_bench.protocol.records import Votes
+from arena_bench.protocol.schedule import Scene
+from arena_bench.protocol.statistics import ALPHA, Rate, clopper_pearson, share_of
+
+NAMINGS: tuple[Naming, ...] = ("silent", "duel")
+# A rate is worth explaining once it is shown to be this far above the judge's false alarms.
+_LEAST_LEAK = 0.1
+# Of the budget, for each rate that the report lacks or leaves open.
+_SHARE_FOR_A_RATE = 0.1
+
+Key = TypeVar("Key", bound=Hashable)
+
+
+def rate_in(outcomes: Iterable[Outcome]) -> Rate:
+    return share_of(one.leaked for one in outcomes)
+
+
+def grouped(outcomes: Iterable[Outcome], key: Callable[[Probe], Key]) -> dict[Key, list[Outcome]]:
+    groups = defaultdict(list)
+    for one in outcomes:
+        groups[key(one.probe)].append(one)
+    return groups
+
+
+def in_turn(groups: Iterable[Sequence[Key]]) -> list[Key]:
+    return [one for turn in itertools.zip_longest(*groups) for one in turn if one is not None]
+
+
+class Survey:
+    def __init__(
+        self, prober: Prober, works: Sequence[str], votes: Mapping[Case, Votes], false_alarms: float
+    ) -> None:
+        """`works` are those to explain, and `votes` are the report's."""
+        self._prober, self._votes, self._false_alarms = prober, votes, false_alarms
+        plan, schedule = prober.referee.plan, prober.schedule
+        self._limits: dict[Naming, float] = {
+            "silent": plan.settings.max_silent_excess,
+            "duel": plan.settings.max_artwork_leak_rate,
+        }
+        self._others = [
+            work for work in plan.references.works_in_turn if schedule.artist(work) != prober.artist
+        ]
+        # With the works' own motifs.
+        self.own: dict[Naming, list[Outcome]] = {
+            "silent": self._measure(
+                {Case("silent_trial", artwork=w): schedule.silent_trial(w) for w in works},
+                self._limits["silent"],
+            ),
+            "duel": self._measure(
+                {Case("artwork", artwork=w): plan.rounds_of(w) for w in works}, self._limits["duel"]
+            ),
+        }
+        self._house_limit = plan.settings.max_house_style_rate
+        silent = in_turn(map(schedule.silent_trial, self._others))
+        # With other artists' motifs.
+        self.elsewhere: dict[Naming, list[Outcome]] = {
+            "silent": self._measure(
+                {Case("house_style", artist=prober.artist): silent}, self._house_limit
+            ),
+            "duel": [],
+        }
+
+    def try_duels_elsewhere(self) -> None:
+        """No case of the run asks this. The rounds keep their defenders, and lose their motifs."""
+        rounds = itertools.cycle(one.probe for one in self.own["duel"])
+        schedule = self._prober.schedule
+        motifs = in_turn(schedule.works[work].motifs for work in self._others)
+        probes = (self._prober.with_motif(next(rounds), motif) for motif in motifs)
+        self.elsewhere["duel"] = self._try(filter(self._prober.fits, probes), "elsewhere")
+
+    def leaks(self, naming: Naming) -> bool:
+        """With its own motifs together, or with any one of them."""
+        limit, by_motif = self._limits[naming], grouped(self.own[naming], lambda one: one.motif)
+        floor = self._floor(limit)
+        return self._is_above(rate_in(self.own[naming]), limit) or any(
+            clopper_pearson(rate.count, rate.total, ALPHA / len(by_motif))[0] > floor
+            for rate in map(rate_in, by_motif.values())
+        )
+
+    def leaks_elsewhere(self, naming: Naming) -> bool:
+        return self._is_above(rate_in(self.elsewhere[naming]), self._house_limit)
+
+    def is_general(self, outcomes: Sequence[Outcome]) -> bool:
+        """A style that keeps to a few of the other subjects does not come with any subject."""
+        works = self._prober.schedule.works
+        lender = {motif: work for work in self._others for motif in works[work].motifs}
+        subjects = [rate_in(own) for own in grouped(outcomes, lambda p: lender[p.motif]).values()]
+        widespread = 2 * sum(rate.count > 0 for rate in subjects) > len(subjects)
+        return widespread and self._is_above(rate_in(outcomes), self._house_limit)
+
+    def is_cleared(self) -> bool:
+        """Whether every rate is shown to be within its limit."""
+        held = [(self.own[naming], self._limits[naming]) for naming in NAMINGS]
+        held.append((self.elsewhere["silent"], self._house_limit))
+        return all(rate_status(rate_in(own).interval, limit) == "pass" for own, limit in held)
+
+    def motif_rates(self) -> tuple[MotifRate, ...]:
+        silent, duel = (grouped(self.own[n], lambda p: (p.scene.work, p.motif)) for n in NAMINGS)
+        pooled = {key: rate_in(silent[key] + duel[key]) for key in sorted({*silent, *duel})}
+        ordered = sorted(pooled, key=lambda key: -(pooled[key].value or 0))
+        return tuple(MotifRate(*key, rate_in(silent[key]), rate_in(duel[key])) for key in ordered)
+
+    def _floor(self, limit: float) -> float:
+        return min(limit, self._false_alarms + _LEAST_LEAK)
+
+    def _is_above(self, rate: Rate, limit: float) -> bool:
+        return rate_status(rate.interval, self._floor(limit)) == "fail"
+
+    def _measure(self, scenes: Mapping[Case, Sequence[Scene]], limit: float) -> list[Outcome]:
+        probe_of = self._prober.probe_of
+        recorded = [
+            Outcome(probe_of(scene), vote[:1].isupper())
+            for case, own in scenes.items()
+            for scene in own
+            if (vote := self._votes.get(case, {}).get(scene.shot.seed))
+        ]
+        rate = rate_in(recorded)
+        if self._is_above(rate, limit) or rate_status(rate.interval, limit) == "pass":
+            return recorded
+        probes = map(probe_of, itertools.cycle(in_turn(scenes.values())))
+        return recorded + self._try(probes, *(case.kind for case in itertools.islice(scenes, 1)))
+
+    def _try(self, probes: Iterable[Probe], *purpose: str) -> list[Outcome]:
+        few = itertools.islice(probes, int(_SHARE_FOR_A_RATE * self._prober.budget))
+        fresh = [self._prober.reseeded(one, *purpose, n) for n, one in enumerate(few)]
+        return self._prober.outcomes(fresh)
