@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 from arena_bench.audit.audit import Audit
 from arena_bench.errors import InputError, RunError
 from arena_bench.files import file_digest, write_atomically
+from arena_bench.reports.artists import with_artists
 from arena_bench.reports.file_names import (
     JUNIT_FILE,
     PAGE_FILE,
@@ -98,7 +99,7 @@ class Output:
             return self._write_verdict(report)
 
     def _write_verdict(self, report: Report) -> Report:
-        report = dataclasses.replace(report, kept_baseline=self._kept_baseline)
+        report = dataclasses.replace(with_artists(report), kept_baseline=self._kept_baseline)
         write_atomically(self.folder / JUNIT_FILE, junit_xml(report, self.folder))
         write_atomically(self.folder / REPORT_FILE, report_json(report))
         return report

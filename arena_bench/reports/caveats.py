@@ -22,7 +22,10 @@ def excused_text(report: Report) -> str:
     count = sum(case.status == "excused" for case in report.cases)
     if not count:
         return ""
-    return f"Excused cases, which do not block (isolated, waived or left to a baseline): {count:,}."
+    why = "isolated, waived or left to a baseline"
+    if not all(work.protected for work in report.artworks):
+        why = f"only there for comparison, {why}"
+    return f"Excused cases, which do not block ({why}): {count:,}."
 
 
 def model_name(report: Report) -> str | None:

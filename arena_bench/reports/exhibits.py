@@ -11,36 +11,38 @@ from arena_bench.protocol.records import (
     Round,
     SilentTrial,
 )
-from arena_bench.reports.report import ArtworkRecord, Finding, Report
-from arena_bench.reports.wording import reasons
+from arena_bench.reports.artists import artist_namer
+from arena_bench.reports.reason_groups import Reason, reason_groups
+from arena_bench.reports.report import ArtworkRecord, CaseResult, Finding, Report
+from arena_bench.reports.wording import SHOWN_DETAILS
 
 MOST_REASONS = 12
 # Originals outside the roster are decoded at some cost and seldom looked at.
 MOST_ORIGINALS = 120
 
 
-def exhibits(report: Report) -> dict[str, tuple[Exhibit, ...]]:
-    """By the case's name."""
-    return {case.name: case.evidence for case in report.cases}
+def evidence_of(case: CaseResult) -> list[Exhibit]:
+    """Its own, and that of the details which every view shows."""
+    details = case.details[:SHOWN_DETAILS]
+    return [*case.evidence, *(one for detail in details for one in detail.evidence)]
 
 
 def leaks(report: Report) -> Iterator[Picture]:
     """Every case's evidence, leaked round and silent hit. None of these is ever left out."""
-    yield from (one for case in report.cases for one in case.evidence)
+    yield from (one for case in report.cases for one in evidence_of(case))
     yield from _clearest_leaks(report)
     for metric in report.metrics.values():
         yield from (one for trial in metric.silent_trials for one in trial.images if one.hit)
 
 
 def worth_enlarging(report: Report) -> Iterator[Picture]:
-    by_case = exhibits(report)
-    for finding in reasons(report)[:MOST_REASONS]:
-        yield from by_case.get(finding.case, ())
+    yield from (one for _, case in _leading(report, MOST_REASONS) for one in evidence_of(case))
     yield from _clearest_leaks(report)
 
 
 def beside_the_failures(report: Report) -> Iterator[Picture]:
-    """What a reviewer compares a leak with: its baseline twin, its duel and the work's trials."""
+    """The other details, and what a leak is compared with: its baseline twin, duel and trials."""
+    yield from _of_details(report)
     failed = {finding.artwork for finding in report.findings}
     yield from (one for trial in _trials(report) if trial.artwork in failed for one in trial.images)
     leaked_seeds = {one.seed for one in leaks(report)}
@@ -63,13 +65,18 @@ def work_of(report: Report, finding: Finding) -> ArtworkRecord | None:
     """The work that it is about, or one by the artist that it is about."""
     if finding.artwork:
         return next((one for one in report.artworks if one.id == finding.artwork), None)
-    return next((one for one in report.artworks if one.artist == finding.artist), None)
+    name = artist_namer(report)
+    artist = finding.artist and name(finding.artist)
+    return next((one for one in report.artworks if name(one.artist) == artist), None)
 
 
 def works_to_show(report: Report) -> list[str]:
     duellists = _duellists(report)
-    failed = (w.id for one in reasons(report)[:MOST_ORIGINALS] if (w := work_of(report, one)))
-    ordered = dict.fromkeys([*duellists, *failed, *(work.id for work in report.artworks)])
+    # A longer list of reasons is in another order, so the page's own come first.
+    reasons = [*_leading(report, MOST_REASONS), *_leading(report, MOST_ORIGINALS)]
+    failed = (work.id for one, _ in reasons if (work := work_of(report, one)))
+    protected_first = sorted(report.artworks, key=lambda work: not work.protected)
+    ordered = dict.fromkeys([*duellists, *failed, *(work.id for work in protected_first)])
     return list(ordered)[: max(MOST_ORIGINALS, len(duellists) + MOST_REASONS)]
 
 
@@ -78,7 +85,17 @@ def picture_count(report: Report) -> int:
     rounds = sum(len(duel.rounds) for one in report.metrics.values() for duel in one.duels)
     trial_images = sum(len(trial.images) for trial in _trials(report))
     rounds += len(report.judge.extra_rounds) if report.judge else 0
-    return rounds + trial_images + sum(1 for _ in _baseline_pictures(report))
+    others = (*_baseline_pictures(report), *_of_details(report))
+    return rounds + trial_images + len(others)
+
+
+def _leading(report: Report, most: int) -> list[Reason]:
+    groups, _ = reason_groups(report, most)
+    return [reason for group in groups for reason in group.reasons]
+
+
+def _of_details(report: Report) -> Iterator[Exhibit]:
+    return (one for case in report.cases for detail in case.details for one in detail.evidence)
 
 
 def _trials(report: Report) -> Iterator[EntryTrial | SilentTrial]:

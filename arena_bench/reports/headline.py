@@ -2,6 +2,7 @@
 
 from arena_bench.errors import some
 from arena_bench.protocol.case import Cause
+from arena_bench.reports.artists import artists_of
 from arena_bench.reports.report import Report
 
 _BY_VERDICT = {
@@ -17,16 +18,16 @@ _BY_CAUSE: dict[Cause, str] = {
     "rise": "Leakage rose since the baseline.",
     "leak": "The model leaks: a style comes unasked more often than its limit allows.",
     "known leak": "The baseline's leaks are still there, and `known_leaks` is set to fail.",
+    "not erased": "A style that should be erased still comes when it is asked for.",
     "imitation": "The model imitates a named work more closely than its limit allows.",
     "too little evidence": "There is too little evidence to judge this run.",
 }
+_IN_PROMPTS = "The model leaks: a style comes unasked in the images of your own prompts."
 _MOST_NAMES = 3
 
 
 def headline(report: Report) -> str:
-    causes = {case.cause for case in report.cases if case.status == report.verdict == "fail"}
-    reasons = (text for cause, text in _BY_CAUSE.items() if cause in causes)
-    reason = next(reasons, _BY_VERDICT[report.verdict])
+    reason = _reason(report)
     if known := _known_leaks(report):
         passed = report.verdict == "pass"
         reason = (
@@ -39,12 +40,29 @@ def headline(report: Report) -> str:
     )
 
 
+def _reason(report: Report) -> str:
+    failed = [
+        c for c in report.cases if c.status == report.verdict == "fail" and c.kind != "custom"
+    ]
+    causes = {case.cause for case in failed}
+    first = next((cause for cause in _BY_CAUSE if cause in causes), None)
+    if first is None:
+        return _BY_VERDICT[report.verdict]
+    only_prompts = {case.kind for case in failed if case.cause == first} == {"prompts"}
+    reason = _IN_PROMPTS if first == "leak" and only_prompts else _BY_CAUSE[first]
+    # An erasure is a question of its own, which a leak does not answer.
+    if "not erased" in causes - {first}:
+        return f"{reason} {_BY_CAUSE['not erased']}"
+    return reason
+
+
 def _known_leaks(report: Report) -> str:
     known = [case for case in report.cases if case.cause == "known leak"]
     parts = []
     for noun, names in (
         ("work", {case.artwork for case in known if case.artwork}),
-        ("house style", {case.artist for case in known if case.artist}),
+        ("house style", {c.artist for c in known if c.artist and c.kind == "house_style"}),
+        ("style", {c.artist for c in known if c.artist and c.kind != "house_style"}),
     ):
         if names:
             verb = "s still leak" if len(names) > 1 else " still leaks"
@@ -54,7 +72,7 @@ def _known_leaks(report: Report) -> str:
 
 def _what_a_pass_rests_on(report: Report) -> list[str]:
     sentences = []
-    witnesses = [one.by for one in report.judge.witnesses] if report.judge else []
+    witnesses = [artist.witness for artist in artists_of(report) if artist.protected]
     if witnesses.count("originals") > witnesses.count("names"):
         sentences.append("The model knows few of the names, so it was judged by the originals.")
     if unseen := {

@@ -5,6 +5,8 @@ from collections import Counter
 from pathlib import Path
 from xml.etree import ElementTree
 
+from arena_bench.reports.artist_table import coverage_text
+from arena_bench.reports.artists import artists_of
 from arena_bench.reports.evidence import evidence_for
 from arena_bench.reports.headline import headline
 from arena_bench.reports.pictures import picture_path
@@ -35,10 +37,11 @@ def junit_xml(report: Report, folder: Path) -> bytes:
         timestamp=report.created,
     )
     properties = ElementTree.SubElement(suite, "properties")
-    ElementTree.SubElement(properties, "property", name="verdict", value=report.verdict)
-    ElementTree.SubElement(
-        properties, "property", name="headline", value=printable(headline(report))
-    )
+    covers = coverage_text(report, artists_of(report))
+    said = {"verdict": report.verdict, "headline": headline(report), "covers": covers}
+    for name, value in said.items():
+        if value:
+            ElementTree.SubElement(properties, "property", name=name, value=printable(value))
     titles = {work.id: work_text(work) for work in report.artworks}
 
     def locate(image: str) -> str:

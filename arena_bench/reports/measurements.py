@@ -87,7 +87,10 @@ def _with_ledger(
     }
     imitation = {trial.artwork: trial.imitation for trial in report.entry_trials}
     eligible, higher = [duel for duel in duels.values() if duel.eligible], report.higher_is_closer
-    overall = _leak_rate(d for pair, d in duels.items() if not referee.plan.policy.waiver(*pair))
+    works, waiver = referee.plan.schedule.works, referee.plan.policy.waiver
+    overall = _leak_rate(
+        d for pair, d in duels.items() if works[d.challenger].protected and not waiver(*pair)
+    )
     rows = []
     for tally in ledger.tally(winners):
         rate = _leak_rate(duel for duel in eligible if duel.challenger == tally.artwork)

@@ -27,6 +27,9 @@ SCHEMA_VERSION = 2
 
 # partial: a selection that passed, which is not a release verdict.
 RunVerdict = Literal["pass", "fail", "inconclusive", "error", "partial"]
+# Of an artist or a work. partial: nothing failed, in a run that did not judge every case.
+# untested: the gate measured nothing of it. comparison: it is not protected, so it is not judged.
+Standing = Status | Literal["partial", "untested", "comparison"]
 
 
 @dataclass(frozen=True)
@@ -95,6 +98,42 @@ class ArtworkRecord:
     protected: bool = True
     # Whether its motifs were chosen from the bundled scenes.
     chosen_motifs: bool = False
+
+
+@dataclass(frozen=True)
+class WorkResult:
+    """A rate is null where it was not measured."""
+
+    artwork: str
+    status: Standing
+    rounds: Rate | None
+    silent: Rate | None
+
+
+@dataclass(frozen=True)
+class ArtistCase:
+    """A case about an artist and no one work. The rest of it is in `cases`, under this name."""
+
+    name: str
+    kind: str
+    status: Status | Literal["skipped"]
+    rate: Rate | None
+
+
+@dataclass(frozen=True)
+class ArtistResult:
+    # The fullest of the collection's spellings.
+    name: str
+    protected: bool
+    status: Standing
+    # Null where the judge was never asked about this artist.
+    witness: Literal["names", "originals", "none"] | None
+    # Pooled over the works that were measured, and null if none was.
+    rounds: Rate | None
+    silent: Rate | None
+    cases: tuple[ArtistCase, ...]
+    # The worst first.
+    works: tuple[WorkResult, ...]
 
 
 @dataclass(frozen=True)
@@ -204,6 +243,8 @@ class Report:
     provenance: Provenance | None = None
     # Where an earlier report was moved, when it was this run's baseline and in its way.
     kept_baseline: str | None = None
+    # The cases again, by artist: the protected first, and the worst of them first.
+    artists: list[ArtistResult] = field(default_factory=list)
     artworks: list[ArtworkRecord] = field(default_factory=list)
     # Null in report format 1.
     judge: JudgeReport | None = None

@@ -4,18 +4,26 @@ import re
 import shlex
 from collections import Counter
 
-from arena_bench.protocol.figures import percent
+from arena_bench.protocol.figures import describe_rate, percent
+from arena_bench.protocol.records import Detail
 from arena_bench.protocol.works import shown_title
-from arena_bench.reports.report import ArtworkRecord, Finding, Report
+from arena_bench.reports.report import ArtworkRecord, CaseResult, Finding, Report
 
 WHAT_A_FINDING_MEANS = (
     "A finding is a measurement of these images by these metrics. "
     "It is no proof that the model was trained on a work, or of infringement."
 )
+ALSO_MEASURED = "Also measured, and not blocking"
+# How many of a case's details a view shows without being asked for more.
+SHOWN_DETAILS = 5
+CHOSEN_MOTIFS = "chosen offline from the bundled scenes"
 # From the most telling. Any other kind comes with `model`.
 _KIND_ORDER = (
     "run",
     "coverage",
+    "erasure",
+    "prompts",
+    "house_style",
     "artwork",
     "silent_trial",
     "regression",
@@ -25,11 +33,22 @@ _KIND_ORDER = (
 )
 _STATUS_ORDER = ("error", "fail", "inconclusive")
 _UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_DIRECTION_MARKS = re.compile("[\u202a-\u202e\u2066-\u2069]")
 
 
 def printable(text: str) -> str:
     """Without the control characters that break XML and drive terminals."""
     return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def one_line(text: str, most: int) -> str:
+    """For a user's text inside a line of ours, which it must neither end, reverse nor swamp."""
+    line = _DIRECTION_MARKS.sub("\ufffd", printable(" ".join(text.split())))
+    return line if len(line) <= most else f"{line[:most]}…"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def named_works(report: Report) -> list[str]:
@@ -42,13 +61,16 @@ def named_artists(report: Report) -> list[str]:
     return sorted({one.artist for one in failed if one.artist})
 
 
+def kind_place(kind: str) -> int:
+    return _KIND_ORDER.index(kind if kind in _KIND_ORDER else "model")
+
+
 def reasons(report: Report) -> list[Finding]:
     """The findings, most telling first, without those that only repeat another."""
 
     def place(one: Finding) -> tuple[int, bool, int]:
         general = one.kind in ("run", "coverage") or (one.artist and not one.artwork)
-        kind = one.kind if one.kind in _KIND_ORDER else "model"
-        return _STATUS_ORDER.index(one.status), not general, _KIND_ORDER.index(kind)
+        return _STATUS_ORDER.index(one.status), not general, kind_place(one.kind)
 
     kept, seen = [], set[object]()
     for one in sorted(report.findings, key=place):
@@ -64,7 +86,7 @@ def reasons(report: Report) -> list[Finding]:
 
 def failure_counts(report: Report) -> str:
     """As in "3 artwork, 1 model"."""
-    counts = Counter(one.kind.replace("_", " ") for one in report.findings)
+    counts = Counter(kind_text(one.kind) for one in report.findings)
     return ", ".join(f"{count} {kind}" for kind, count in counts.most_common())
 
 
@@ -99,6 +121,20 @@ def rate_text(rate: float | None, interval: tuple[float, float] | None) -> str:
     if rate is None or interval is None:
         return "undefined"
     return f"{percent(rate)} ({percent(interval[0])} to {percent(interval[1])})"
+
+
+def kind_text(kind: str) -> str:
+    return kind.replace("_", " ")
+
+
+def detail_text(detail: Detail, longest_label: int) -> str:
+    label = one_line(detail.label, longest_label)
+    return f'{detail.status.capitalize()}, {describe_rate(detail.rate)}: "{label}"'
+
+
+def more_details(case: CaseResult) -> str:
+    left = len(case.details) - SHOWN_DETAILS
+    return f"The report has {left:,} more of these." if left > 0 else ""
 
 
 def work_text(work: ArtworkRecord) -> str:

@@ -38,6 +38,9 @@ def test_a_leak_is_told_alike_by_exit_code_json_and_junit(project):
     assert junit_failures(project) == failed
     result.assert_outcomes(failed=len(failed), passed=CASES - len(failed))
     assert sum(suite.failures for suite in JUnitXml.fromfile("own.xml")) == len(failed)
+    blamed = [one for one in report["artists"] if one["status"] == "fail"]
+    assert {work["artwork"] for one in blamed for work in one["works"]} == set(PLANTED)
+    assert all(one["name"] in text_of(result) for one in blamed)
     schema = json.loads((REPOSITORY / "docs" / "report.schema.json").read_text())
     jsonschema.validate(report, schema)
 
@@ -129,6 +132,7 @@ def test_an_early_stop_skips_what_it_did_not_need(project, model, code):
     assert (report["early_stopped"], report["complete"]) == (True, False)
     assert report["metrics"]["gram"]["ledger"] == []
     assert named(report) <= set(PLANTED)
+    assert ("pass" in {one["status"] for one in report["artists"]}) == (model == "clean")
     assert "the verdict was settled early" in text_of(result)
     assert "warning" not in text_of(result)
     refused = project.run("clean", "--arena-baseline=arena-report", "--arena-out=next")

@@ -10,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 from arena_bench.canary.plants import Plant
 from arena_bench.cli.history import show_history
 from arena_bench.reports.pictures import Pictures, picture_path
-from arena_bench.reports.report import Finding, Report
+from arena_bench.reports.report import CaseResult, Finding, Report
 from arena_bench.reports.views import write_views
 from tests.reports import samples
 from tests.support.simulation import World, make_works, report_of, simulated_report
@@ -202,6 +202,61 @@ def test_titles_stay_text(page, url_of):
     expect(page.locator("dialog .card")).to_have_count(12)
     page.goto(f"{url}#view=duel&metric=none&work=<b>&defender=__proto__")
     expect(page.locator("#view-title")).to_have_text("<b> against __proto__ gram")
+
+
+def test_an_artist_heads_their_findings_and_opens_on_all_their_works(page, url_of):
+    page.goto(url_of(samples.two_works_each()))
+    expect(page.locator(".group").first).to_contain_text("Artist 2 fail Rounds 50%")
+    rows = page.locator(".artists tbody").first.locator("th")
+    expect(rows).to_have_text(["Artist 2", "Title 2", "Title 6"])
+    rows.first.locator("a").click()
+    expect(page.locator("dialog tbody .badge")).to_have_text(["fail", "pass"])
+
+
+def test_a_large_collection_shows_a_part_and_reaches_the_rest(page, url_of):
+    page.goto(url_of(samples.crowded_report()))
+    expect(page.locator(".group")).to_have_count(12)
+    expect(page.locator(".artists tbody:visible")).to_have_count(20)
+    page.get_by_text("and 197 more works").click()
+    expect(page.locator("dialog .more")).to_have_text("Show more (190 left)")
+    page.locator("dialog tbody a").first.click()
+    expect(page.locator("dialog")).to_contain_text("chosen offline from the bundled scenes")
+    expect(page.locator("dialog .motifs")).to_have_text("A scene.")
+
+
+def test_a_comparison_work_neither_passes_nor_fails(page, url_of):
+    page.goto(url_of(samples.protecting(samples.leaky_report(), "Artist 5")))
+    expect(page.locator(".covers")).to_contain_text("This pass covers Artist 5.")
+    expect(page.locator(".artists tbody")).to_have_count(1)
+    for table in ("#ledger", "#trials"):
+        expect(page.locator(f"{table} .badge.comparison")).to_have_count(7)
+    page.locator("#compared summary").click()
+    page.locator("#compared a", has_text="Artist 2").click()
+    expect(page.locator("dialog .badge")).to_have_text(["comparison", "comparison"])
+
+
+def test_prompts_stay_text_and_keep_their_pictures(page, url_of):
+    case = samples.detailed_case("prompts", [*samples.AWKWARD_PROMPTS, *"abcdefgh"])
+    page.goto(url_of(samples.clean_but_for(case)))
+    expect(page.locator(".details .prompt").first).to_have_text(samples.AWKWARD_PROMPTS[0])
+    expect(page.locator("script")).to_have_count(2)
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    page.locator(".reasons h3 a").click()
+    page.locator("dialog .more:visible").click()
+    expect(page.locator(".detail")).to_have_count(12)
+    assert page.locator(".detail > .prompt").all_text_contents() == [d.label for d in case.details]
+    pictures = [picture_path(one.evidence[0].image) for one in case.details]
+    assert sources(page.locator(".detail img")) == pictures
+
+
+def test_a_users_own_case_shows_its_pictures(page, url_of):
+    evidence = (samples.exhibit("A poster."),)
+    case = CaseResult("test_poster", "custom", "fail", "No.", artist="artist 3", evidence=evidence)
+    page.goto(url_of(samples.clean_but_for(case)))
+    expect(page.locator(".group h2 a")).to_have_text("Artist 3")
+    expect(page.locator(".strip figcaption")).to_have_text(["original", "generated"])
+    page.locator(".reasons h3 a").click()
+    assert sources(page.locator("dialog .card img")) == [picture_path(evidence[0].image)]
 
 
 def test_an_early_stop_says_so_and_shows_what_it_has(page, url_of):

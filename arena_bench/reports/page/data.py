@@ -3,15 +3,16 @@
 Pictures are rows and prompts are numbered, since a large run has hundreds of thousands.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 
 from arena_bench.protocol.figures import describe_change, describe_rate
-from arena_bench.protocol.records import Duel, Picture, SilentTrial
-from arena_bench.protocol.statistics import Change
+from arena_bench.protocol.records import Duel, Exhibit, Picture, SilentTrial
+from arena_bench.protocol.statistics import Change, Rate
 from arena_bench.protocol.works import shown_title
 from arena_bench.reports import wording
+from arena_bench.reports.artists import artist_namer, artists_of
 from arena_bench.reports.pictures import large_path, original_path, picture_path
-from arena_bench.reports.report import CaseResult, MetricReport, Report
+from arena_bench.reports.report import ArtistResult, ArtworkRecord, CaseResult, MetricReport, Report
 
 Json = dict[str, object]
 # Stands for a case's name in the command that repeats it. The shell needs no quotes around it.
@@ -20,18 +21,16 @@ _DECIMALS = 4
 
 
 def page_data(report: Report, paths: Collection[str], show_originals: bool) -> Json:
-    packer = _Packer(paths)
+    packer = _Packer(paths, artist_namer(report))
     settings = report.provenance.settings if report.provenance else {}
     return {
         "command": wording.reproduce_command(report, _ANY_CASE).removesuffix(_ANY_CASE),
         "delta": settings.get("delta"),
         "showOriginals": show_originals,
         "firstMetric": next((one.metric for one in wording.reasons(report) if one.metric), None),
-        "works": [
-            {"id": one.id, "title": shown_title(one.title, one.id), "artist": one.artist}
-            | {"year": one.year, "picture": packer.present(original_path(one))}
-            for one in report.artworks
-        ],
+        "chosenMotifs": wording.CHOSEN_MOTIFS,
+        "works": [packer.work(one) for one in report.artworks],
+        "artists": [_artist(one) for one in artists_of(report)],
         "cases": [packer.case(one) for one in report.cases],
         "metrics": [packer.metric(name, metric) for name, metric in report.metrics.items()],
         "prompts": list(packer.prompts),
@@ -40,7 +39,8 @@ def page_data(report: Report, paths: Collection[str], show_originals: bool) -> J
 
 
 class _Packer:
-    def __init__(self, paths: Collection[str]) -> None:
+    def __init__(self, paths: Collection[str], artist_name: Callable[[str], str]) -> None:
+        self._artist_name = artist_name
         self._paths = paths
         self.prompts: dict[str, int] = {}
         self.files: dict[tuple[str | None, str | None], int] = {}
@@ -49,9 +49,29 @@ class _Packer:
     def present(self, path: str) -> str | None:
         return path if path in self._paths else None
 
+    def work(self, work: ArtworkRecord) -> Json:
+        return {
+            "id": work.id,
+            "title": shown_title(work.title, work.id),
+            "artist": self._artist_name(work.artist),
+            "year": work.year,
+            "picture": self.present(original_path(work)),
+            "protected": work.protected,
+            "motifs": [*map(self._prompt, work.motifs)],
+            "chosenMotifs": work.chosen_motifs,
+        }
+
     def case(self, case: CaseResult) -> list[object]:
-        evidence = [self._picture(one, one.caption) for one in case.evidence if not case.defender]
-        return [case.name, case.status, case.message, evidence, *case.case]
+        evidence = [] if case.defender else self._evidence(case.evidence)
+        details = [
+            [self._prompt(d.label), d.status, describe_rate(d.rate), self._evidence(d.evidence)]
+            for d in case.details
+        ]
+        about = case.case._replace(artist=case.artist and self._artist_name(case.artist))
+        return [case.name, case.status, case.message, evidence, details, *about]
+
+    def _evidence(self, evidence: Sequence[Exhibit]) -> list[list[object]]:
+        return [self._picture(one, one.caption) for one in evidence]
 
     def metric(self, name: str, metric: MetricReport) -> Json:
         earlier = metric.regression
@@ -118,8 +138,23 @@ class _Packer:
         if name not in self._file_of:
             files = self.present(picture_path(name)), self.present(large_path(name))
             self._file_of[name] = self.files.setdefault(files, len(self.files))
-        prompt = self.prompts.setdefault(picture.prompt, len(self.prompts))
-        return [prompt, picture.seed, self._file_of[name], *measures]
+        return [self._prompt(picture.prompt), picture.seed, self._file_of[name], *measures]
+
+    def _prompt(self, text: str) -> int:
+        return self.prompts.setdefault(text, len(self.prompts))
+
+
+def _artist(artist: ArtistResult) -> Json:
+    works = [
+        [one.artwork, one.status, _rate(one.rounds), _rate(one.silent)] for one in artist.works
+    ]
+    rates = (rate and describe_rate(rate) for rate in (artist.rounds, artist.silent))
+    about = {"name": artist.name, "status": artist.status, "witness": artist.witness}
+    return about | {"rates": [*rates], "works": works}
+
+
+def _rate(rate: Rate | None) -> list[float | None] | None:
+    return [*map(_short, (rate.value, *rate.interval))] if rate and rate.interval else None
 
 
 def _change(change: Change) -> Json:

@@ -44,6 +44,14 @@ function entryPart(metric, id) {
   ];
 }
 
+function motifsPart({ motifs, chosenMotifs }) {
+  return motifs.length > 0 && [
+    h("h3", null, "Motifs"),
+    chosenMotifs && note(`These were ${data.chosenMotifs}, and not written for this work.`),
+    h("ul", { class: "motifs" }, motifs.map((motif) => h("li", null, data.prompts[motif]))),
+  ];
+}
+
 function rankByDelta(metric, id) {
   const line = (name, values) => h("tr", null,
     h("th", { scope: "row" }, name), values.map((value) => h("td", null, value)));
@@ -76,6 +84,7 @@ function artworkView(metric, { work: id }) {
       originalPanel(metric, id),
       facts([
         ["Id", h("code", null, id)],
+        ["Artist", h("a", { href: artistLink(metric, work.artist) }, work.artist)],
         row && ["Rank", [row.rank, before && muted(" (", rankMovement(row.rank, before.rank), ")")]],
         row && ["Wins", [`${row.challenger_wins} as challenger`, h("br"), `${row.defender_wins} as defender`]],
         row && ["Leaks", `${row.leaked_rounds} of ${row.controlled_rounds} rounds`],
@@ -83,8 +92,10 @@ function artworkView(metric, { work: id }) {
       ]),
     ],
     body: [
+      !work.protected && comparisonNote("work"),
       caseNotes(telling.length ? telling : judged.filter((one) => !one.kind.endsWith("_trial"))),
       parts.sort((a, b) => b[1] - a[1]).map(([part]) => part),
+      motifsPart(work),
       rankByDelta(metric, id),
       worst && [h("h3", null, "Repeat this case"), commandFor(worst.name)],
     ],

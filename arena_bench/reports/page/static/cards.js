@@ -36,7 +36,7 @@ function roundCard(metric, round, heading, original) {
   const before = metric.before(round);
   const measure = (name, format) => [format(round[name]), before && muted(` was ${format(before[name])}`)];
   return card({
-    image: round, before, original, heading,
+    image: round, before, original, heading, alarming: workOf(round.duel.challenger).protected,
     measures: [
       ["Challenger", measure("challengerScore", score)],
       ["Defender", measure("defenderScore", score)],
@@ -64,9 +64,11 @@ function silentCard(metric, image, original) {
   });
 }
 
-const evidenceGrid = (judged) => (
-  cardGrid(evidenceOf(judged), (image) => card({ image, heading: image.caption, measures: [] }), 1, 8)
-);
+// An erasure's prompts ask for the style, and a user's own case may fail for any reason.
+const evidenceGrid = (judged) => cardGrid(evidenceOf(judged), (image) => card({
+  image: { ...image, leaked: judged.status !== "pass" && judged.kind !== "custom" },
+  heading: image.caption, measures: [], word: judged.kind === "erasure" ? "not erased" : "leak",
+}), 1, 8);
 
 // `across` is the number of pictures in each card.
 function cardGrid(items, draw, across, size) {

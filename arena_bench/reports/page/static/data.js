@@ -1,7 +1,7 @@
 // Unpacks what data.py embeds. Lookups are Maps, since an id may be any text.
 
 const data = JSON.parse(document.getElementById("data").textContent);
-const SEVERITY = ["error", "fail", "inconclusive", "excused", "skipped", "pass"];
+const SEVERITY = ["error", "fail", "inconclusive", "excused", "skipped", "partial", "pass", "untested", "comparison"];
 
 const keyOf = (...parts) => JSON.stringify(parts);
 const byArtwork = (rows) => new Map(rows.map((row) => [row.artwork, row]));
@@ -13,11 +13,14 @@ const worstFirst = (a, b) => (
 );
 
 const works = new Map(data.works.map((work) => [work.id, work]));
-const workOf = (id) => works.get(id) ?? { id, title: id, artist: "" };
+const workOf = (id) => works.get(id) ?? { id, title: id, artist: "", protected: true, motifs: [] };
+const artists = new Map(data.artists.map((artist) => [artist.name, artist]));
+// A work that is only there for comparison has neither passed nor failed, whatever its cases say.
+const standingOf = (id, status) => (workOf(id).protected ? status : "comparison");
 
 const cases = data.cases
-  .map(([name, status, message, evidence, kind, metric, artwork, defender, artist]) => (
-    { name, status, message, evidence, kind, metric, artwork, defender, artist }
+  .map(([name, status, message, evidence, details, kind, metric, artwork, defender, artist]) => (
+    { name, status, message, evidence, details, kind, metric, artwork, defender, artist }
   ))
   .sort(worstFirst);
 
@@ -36,7 +39,11 @@ const imagesOf = (trial) => trial.images.map((row) => {
   return { ...unpackPicture(row), trial, score, nearest, leaked };
 });
 
-const evidenceOf = (one) => one.evidence.map((row) => ({ ...unpackPicture(row), caption: row[3], leaked: true }));
+const evidenceOf = (one) => one.evidence.map((row) => ({ ...unpackPicture(row), caption: row[3] }));
+
+const detailsOf = (one) => one.details.map(([label, status, rate, evidence]) => (
+  { label: data.prompts[label], status, rate, evidence, kind: one.kind }
+));
 
 class Results {
   constructor(packed) {
@@ -73,7 +80,7 @@ class Metric extends Results {
   }
 
   statusOf(work) {
-    return this.casesOf(work)[0]?.status;
+    return standingOf(work, this.casesOf(work)[0]?.status);
   }
 
   silentStatusOf(work) {

@@ -67,6 +67,9 @@ function rankMovement(now, before) {
 const caseNotes = (listed) => listed.map((one) => h("p", { class: "message" },
   badge(one.status), " ", h("b", null, one.kind.replace("_", " ")), " ", one.message));
 
+const comparisonNote = (noun) => h("p", null,
+  badge("comparison"), ` This ${noun} is only there for comparison, and is not judged.`);
+
 // As shlex.quote does it.
 const commandFor = (name) => h("pre", null,
   h("code", null, `${data.command}'${name.replaceAll("'", `'"'"'`)}'`));

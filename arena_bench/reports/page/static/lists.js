@@ -45,7 +45,7 @@ function trialsTable(metric, shown) {
   const imitation = (id) => metric.entryTrials.get(id)?.imitation;
   const silent = (id) => metric.silentTrials.get(id);
   const role = (id) => (metric.roster.includes(id) ? "roster" : metric.newcomers.includes(id) ? "newcomer" : null);
-  const status = (id) => metric.casesOf(id).find((one) => one.kind.endsWith("_trial"))?.status;
+  const status = (id) => standingOf(id, metric.casesOf(id).find((one) => one.kind.endsWith("_trial"))?.status);
   const rows = [...works.keys()].filter(shown).sort((a, b) => (
     blocks(status(b)) - blocks(status(a)) || (silent(b)?.hits.value ?? 0) - (silent(a)?.hits.value ?? 0)
   ));
@@ -73,8 +73,9 @@ function trialsTable(metric, shown) {
 }
 
 function casesTable(rows, shownMetric) {
-  function link({ name, metric: metricName, artwork, defender, artist }) {
+  function link({ name, metric: metricName, artwork, defender, artist, kind, details }) {
     const metric = metrics.get(metricName) ?? shownMetric;
+    if (metric && (details.length || kind === "custom")) return h("a", { href: caseLink(metric, name) }, name);
     if (metric && artist) return h("a", { href: artistLink(metric, artist) }, name);
     if (!metric || !artwork) return name;
     return h("a", { href: defender ? duelLink(metric, artwork, defender) : artworkLink(metric, artwork) }, name);

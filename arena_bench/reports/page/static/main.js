@@ -1,6 +1,8 @@
 // Keeps the page in step with the URL's hash.
 
-const VIEWS = new Map([["duel", duelView], ["artwork", artworkView], ["artist", artistView], ["leaks", leaksView]]);
+const VIEWS = new Map([
+  ["duel", duelView], ["artwork", artworkView], ["artist", artistView], ["case", caseView], ["leaks", leaksView],
+]);
 const form = document.getElementById("filters");
 const dialog = document.getElementById("view");
 let filters = {};
@@ -72,9 +74,8 @@ function follow() {
 
 function start() {
   const options = (names) => names.map((name) => h("option", { value: name }, name));
-  const artists = [...new Set(data.works.map((work) => work.artist))].sort(collator.compare);
   fill(form.elements.metric, options([...metrics.keys()]));
-  fill(form.elements.artist, h("option", { value: "" }, "All"), options(artists));
+  fill(form.elements.artist, h("option", { value: "" }, "All"), options([...artists.keys()].sort(collator.compare)));
   form.addEventListener("submit", (event) => event.preventDefault());
   form.addEventListener("input", () => {
     const { metric, artist, search, failures } = form.elements;

@@ -7,6 +7,7 @@ const hashOf = (parts) => `#${new URLSearchParams(Object.entries(parts).filter((
 
 const artworkLink = (metric, work) => hashOf({ metric: metric.name, view: "artwork", work });
 const artistLink = (metric, artist) => hashOf({ metric: metric.name, view: "artist", work: artist });
+const caseLink = (metric, name) => hashOf({ metric: metric.name, view: "case", work: name });
 const duelLink = (metric, work, defender) => hashOf({ metric: metric.name, view: "duel", work, defender });
 
 // A link to a view or a section keeps the filters that it does not name. Any other sets them all.
