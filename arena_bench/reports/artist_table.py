@@ -12,7 +12,7 @@ from arena_bench.reports.wording import counted, kind_text, one_line
 NOT_MEASURED = "–"
 LEGEND = (
     "Each rate is the share of images in the artist's style. Rounds name another artist, and "
-    f"silent images name nobody. {NOT_MEASURED} was not measured."
+    "silent images name nobody. A dash marks a rate that was not measured."
 )
 LONGEST_NAME = 80
 _MOST_NAMES = 5

@@ -8,6 +8,7 @@ from arena_bench.reports.report import CaseResult
 from arena_bench.reports.wording import (
     SHOWN_DETAILS,
     detail_text,
+    message_text,
     more_details,
     one_line,
     printable,
@@ -26,7 +27,7 @@ def evidence_for(
     case: CaseResult, titles: Mapping[str, str], locate: Callable[[str], object]
 ) -> Evidence:
     """`titles` describe works by id, and `locate` gives an image's path from its name."""
-    lines = [case.message]
+    lines = [message_text(case)]
     roles = {"work:": case.artwork}
     if case.defender:
         roles = {"challenger:": case.artwork, "defender:  ": case.defender}

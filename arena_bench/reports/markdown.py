@@ -16,9 +16,10 @@ from arena_bench.reports.report import CaseResult, Report
 MOST_ITEMS = 10
 MOST_CHARACTERS = 400
 MOST_WORKS_AN_ARTIST = 3
+MOST_ALSO_MEASURED = 3
 MOST_COVERAGE_CHARACTERS = 2000
 MOST_COMMAND_CHARACTERS = 4000
-LONGEST_LABEL = 150
+LONGEST_LABEL = 120
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&$]")
 # GitHub and GitLab link mentions, references, addresses and emoji after Markdown is parsed, so a
 # backslash does not stop them. An invisible word joiner does.
@@ -41,11 +42,12 @@ def _blocks(report: Report) -> Iterator[str]:
         yield f"Model: {_text(model_name(report) or '')}{against}. {wording.scope(report)}"
     yield _text(artist_table.coverage_text(report, artists), MOST_COVERAGE_CHARACTERS)
     yield excused_text(report)
-    yield from _artists(artist_table.artist_table(report, artists))
     yield from _reasons(report)
     if measured := also_measured(report):
         yield f"### {wording.ALSO_MEASURED}"
-        yield _bullets([_reason(case, case.artist) for case in measured])
+        shown = measured[:MOST_ALSO_MEASURED]
+        yield _bullets([_reason(one, one.artist) for one in shown], len(measured) - len(shown))
+    yield from _artists(artist_table.artist_table(report, artists))
     yield _rates(report)
     yield _text(wording.judge_text(report))
     yield _bullets([f"Note: {_text(note)}" for note in report.notes])
@@ -97,9 +99,10 @@ def _reason(case: CaseResult, name: str | None) -> str:
     subject = _text(" ".join(filter(None, [name, case.metric and f"({case.metric})"])))
     label = f"**{case.status.capitalize()}** {subject}".rstrip()
     details = case.details[: wording.SHOWN_DETAILS]
-    below = [*(wording.detail_text(one, LONGEST_LABEL) for one in details)]
+    below = [wording.detail_text(one, LONGEST_LABEL) for one in details]
     below += filter(None, [wording.more_details(case)])
-    return "\n  - ".join([f"{label}: {_text(case.message)}", *map(_text, below)])
+    most = wording.LONGEST_QUOTING_MESSAGE if details else MOST_CHARACTERS
+    return "\n  - ".join([f"{label}: {_text(case.message, most)}", *map(_text, below)])
 
 
 def _rates(report: Report) -> str:

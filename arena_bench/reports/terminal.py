@@ -24,10 +24,9 @@ _MOST_DETAILS = 3
 _MOST_ALSO_MEASURED = 2
 _MOST_NOTES = 4
 _MOST_NAMED = 5
-_MOST_ROWS = 8
+_MOST_ROWS = 5
 _MOST_WORKS_AN_ARTIST = 2
 _LEDGER_PLACES = 3
-_LONGEST_NAME = 30
 _LONGEST_LABEL = 100
 _LONGEST_MESSAGE = 500
 _COLOURS = {"pass": "green", "partial": "yellow", "inconclusive": "yellow"}
@@ -88,9 +87,10 @@ def _reasons(report: Report) -> Iterator[str]:
 
 
 def _message(case: CaseResult) -> str:
-    """Ours are given whole, since they end with the remedy. A user's own can be any length."""
-    own = case.kind == "custom"
-    return wording.one_line(case.message, _LONGEST_MESSAGE) if own else case.message
+    """Ours end with their remedy, but a user's own can be of any length."""
+    if case.kind == "custom":
+        return wording.one_line(case.message, _LONGEST_MESSAGE)
+    return wording.message_text(case)
 
 
 def _artists(artists: ArtistTable) -> Table:
@@ -118,7 +118,7 @@ def _artists(artists: ArtistTable) -> Table:
 
 
 def _name(name: str) -> str:
-    return wording.one_line(name, _LONGEST_NAME)
+    return wording.one_line(name, artist_table.LONGEST_NAME)
 
 
 def _rate(rate: Rate | None) -> str:

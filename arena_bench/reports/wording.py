@@ -16,6 +16,7 @@ WHAT_A_FINDING_MEANS = (
 ALSO_MEASURED = "Also measured, and not blocking"
 # How many of a case's details a view shows without being asked for more.
 SHOWN_DETAILS = 5
+LONGEST_QUOTING_MESSAGE = 1200
 CHOSEN_MOTIFS = "chosen offline from the bundled scenes"
 # From the most telling. Any other kind comes with `model`.
 _KIND_ORDER = (
@@ -125,6 +126,11 @@ def rate_text(rate: float | None, interval: tuple[float, float] | None) -> str:
 
 def kind_text(kind: str) -> str:
     return kind.replace("_", " ")
+
+
+def message_text(case: CaseResult) -> str:
+    """The message of a case with details may quote their labels."""
+    return one_line(case.message, LONGEST_QUOTING_MESSAGE) if case.details else case.message
 
 
 def detail_text(detail: Detail, longest_label: int) -> str:

@@ -85,7 +85,7 @@ def test_attached_pictures_are_kept_however_full_the_folder_is(case, tmp_path, m
 @pytest.mark.parametrize("prompt", AWKWARD_PROMPTS, ids=["html", "markup", "control", "long"])
 def test_a_prompt_stays_text(prompt):
     case, plain = (detailed_case("prompts", [one]) for one in (prompt, "plain"))
-    terminal, junit, summary = text_views(case)
+    terminal, junit, summary = text_views(replace(case, message=f"It came with {prompt}"))
     own = evidence_for(replace(OWN, evidence=(exhibit(prompt),)), {}, str).text
     assert structure(summary) == structure(summary_markdown(clean_but_for(plain)))
     assert not re.search(r"@\w|#\d|://", prose(summary))

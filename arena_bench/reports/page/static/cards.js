@@ -65,10 +65,13 @@ function silentCard(metric, image, original) {
 }
 
 // An erasure's prompts ask for the style, and a user's own case may fail for any reason.
-const evidenceGrid = (judged) => cardGrid(evidenceOf(judged), (image) => card({
-  image: { ...image, leaked: judged.status !== "pass" && judged.kind !== "custom" },
-  heading: image.caption, measures: [], word: judged.kind === "erasure" ? "not erased" : "leak",
-}), 1, 8);
+function evidenceGrid(judged) {
+  const asked = judged.kind === "erasure";
+  const leaked = asked ? judged.status === "fail" : judged.status !== "pass" && judged.kind !== "custom";
+  return cardGrid(evidenceOf(judged), (image) => card({
+    image: { ...image, leaked }, heading: image.caption, measures: [], word: asked ? "not erased" : "leak",
+  }), 1, 8);
+}
 
 // `across` is the number of pictures in each card.
 function cardGrid(items, draw, across, size) {
