@@ -1,16 +1,17 @@
 """Puts suspects to the test: each experiment renders two prompts on the same fresh seeds.
 
 Leaving a word out may only wreck the prompt, and swapping it may only bring in a stronger subject.
-So a word is needed only if both lower the rate.
+So a word is needed only if both lower the rate, and if the leak survives the loss of other words.
 """
 
 from collections.abc import Callable, Collection, Sequence
 from statistics import mean
+from typing import NamedTuple
 
 from arena_bench.explain.lenders import Lenders
 from arena_bench.explain.prober import Probe, Prober
 from arena_bench.explain.records import BeforeAndAfter, Edit, Experiment, JudgedPicture, Suspect
-from arena_bench.explain.rewording import as_text, has_all, without
+from arena_bench.explain.rewording import as_text, has_all, without, words_of
 from arena_bench.explain.survey import in_turn
 from arena_bench.explain.suspects import Words
 from arena_bench.protocol.judge.hearing import Call
@@ -18,14 +19,24 @@ from arena_bench.protocol.statistics import change_of, share_of
 
 _PAIRS_A_LOOK = 10
 _MOST_LOOKS = 4
+# Fewer could show nothing.
+_FEWEST_PAIRS = 8
 # For McNemar's exact test at each look, so at most 2% for an experiment.
 _ALPHA = 0.005
 # An edit is given up once it has kept this share of so many leaks.
 _FUTILE_SHARE, _FUTILE_AFTER = 0.8, 8
+# A leak is tied to whole prompts if the loss of another word leaves only this share of it.
+_FRAGILE_SHARE = 0.25
 _EXAMPLES = 3
 
 # The probes before and after, for each turn from 0. None where a prompt would not fit.
 Pairing = Callable[[int], tuple[Probe, Probe] | None]
+
+
+class _Removal(NamedTuple):
+    words: Words
+    needed: bool
+    experiments: list[Experiment]
 
 
 def picture_of(call: Call) -> JudgedPicture:
@@ -42,34 +53,30 @@ class Experiments:
     def try_all(self, suspects: Sequence[Words]) -> dict[Words, Suspect]:
         """By the words that are left of each. The likeliest get the images first."""
         suspected = {word for words in suspects for word in words}
-        removals = {words: self._remove_each(words, suspected) for words in suspects}
-        tried: dict[Words, Suspect] = {}
-        for words, by_word in removals.items():
-            needed = tuple(w for w in words if by_word[w] and all(e.shown for e in by_word[w]))
-            # A word that is cleared drops out of its pair. One that is merely in doubt stays.
-            kept = needed if needed and self._are_cleared(by_word, needed) else words
-            if kept not in tried:
-                experiments = [one for word in kept for one in by_word[word]]
-                moved = self._move(kept, suspected)
-                tried[kept] = self._suspect(kept, kept == needed, experiments, moved)
-        return tried
+        removals = [self._try_without(words, suspected) for words in suspects]
+        return {one.words: self._conclude(one, suspected) for one in removals}
 
     def swap_all(self, triggers: Collection[Words]) -> Experiment | None:
         """On every motif that leaked, as a filter of these words would."""
         words = list(dict.fromkeys(word for one in triggers for word in one))
         return self._run("swapped", ", ".join(words), self._swapping(self._leaks, words, words))
 
-    def _are_cleared(self, by_word: dict[str, list[Experiment]], needed: Words) -> bool:
-        rest = (own for word, own in by_word.items() if word not in needed)
-        return all(any(_leaves_the_leak(one) for one in own) for own in rest)
-
-    def _remove_each(self, words: Words, suspected: set[str]) -> dict[str, list[Experiment]]:
-        """With the other suspects left out, since a synonym would keep the leak going."""
+    def _try_without(self, words: Words, suspected: set[str]) -> _Removal:
+        # The other suspects are left out, since a synonym would keep the leak going.
         alone = [
             self._prober.with_motif(one, without(one.motif, suspected - set(words)))
             for one in self._having(words)
         ]
-        return {word: self._remove(alone, word, suspected) for word in words} if alone else {}
+        by_word = {word: self._remove(alone, word, suspected) for word in words}
+        falls = tuple(w for w, own in by_word.items() if own and all(one.shown for one in own))
+        # A word that is cleared drops out of its pair. One that is merely in doubt stays.
+        cleared = all(w in falls or any(map(_leaves_the_leak, by_word[w])) for w in words)
+        kept = falls if falls and cleared else words
+        experiments = [one for word in kept for one in by_word[word]]
+        if kept != falls or not (control := self._control(alone, kept)):
+            return _Removal(kept, False, experiments)
+        survives = control.after.count >= max(1, _FRAGILE_SHARE * control.before.count)
+        return _Removal(kept, survives, [*experiments, control])
 
     def _remove(self, probes: Sequence[Probe], word: str, suspected: set[str]) -> list[Experiment]:
         def leaving_out(turn: int) -> tuple[Probe, Probe]:
@@ -96,15 +103,24 @@ class Experiments:
             "moved", text, lambda n: self._lenders.moved(self._fresh(probes, n), text, n, suspected)
         )
 
-    def _suspect(
-        self, words: Words, needed: bool, removals: list[Experiment], moved: Experiment | None
-    ) -> Suspect:
-        experiments = (*removals, moved) if moved else tuple(removals)
-        share = len(self._having(words)) / len(self._leaks)
-        effects = [abs(one.change.value or 0) for one in experiments if one.shown]
-        enough = bool(moved and moved.shown)
-        strength = share * mean(effects or [0])
-        return Suspect(self._text(words), needed, enough, share, strength, experiments)
+    def _control(self, probes: Sequence[Probe], words: Words) -> Experiment | None:
+        def pairing(turn: int) -> tuple[Probe, Probe] | None:
+            before = self._fresh(probes, turn)
+            if not (others := [word for word in words_of(before.motif) if word not in words]):
+                return None
+            shorter = without(before.motif, [others[before.scene.shot.seed % len(others)]])
+            return before, self._prober.with_motif(before, shorter)
+
+        return self._run("control", self._text(words), pairing)
+
+    def _conclude(self, removal: _Removal, suspected: set[str]) -> Suspect:
+        words, needed, experiments = removal
+        moved = self._move(words, suspected)
+        experiments = [*experiments, moved] if moved else experiments
+        shown = (one for one in experiments if one.shown and one.edit != "control")
+        effect = mean([abs(one.change.value or 0) for one in shown] or [0])
+        share, enough = len(self._having(words)) / len(self._leaks), bool(moved and moved.shown)
+        return Suspect(self._text(words), needed, enough, share, share * effect, tuple(experiments))
 
     def _having(self, words: Words) -> list[Probe]:
         return [probe for probe in self._leaks if has_all(probe.motif, words)]
@@ -117,14 +133,17 @@ class Experiments:
         return self._prober.reseeded(probes[turn % len(probes)], "experiment", turn)
 
     def _run(self, edit: Edit, words: str, pairing: Pairing) -> Experiment | None:
-        """None if the budget or the token limit allowed no pair."""
+        """None if the budget or the token limit allowed too few pairs."""
         pairs: dict[tuple[str, str], tuple[Call, Call]] = {}
         experiment = None
         for first in range(0, _MOST_LOOKS * _PAIRS_A_LOOK, _PAIRS_A_LOOK):
             made = filter(None, map(pairing, range(first, first + _PAIRS_A_LOOK)))
             probes = [probe for pair in made for probe in pair]
+            wanted = len(probes)
             while self._prober.cost(probes) > self._prober.left:
                 del probes[-2:]
+            if not pairs and len(probes) < min(wanted, 2 * _FEWEST_PAIRS):
+                break
             calls = self._prober.calls(probes)
             # A model that ignores its seed repeats a pair, which is no more evidence.
             both = zip(calls[::2], calls[1::2], strict=True)
@@ -163,4 +182,6 @@ def _is_futile(experiment: Experiment) -> bool:
     before, after = experiment.before, experiment.after
     if experiment.edit == "moved":
         return after.total > _PAIRS_A_LOOK and after.count <= before.count
+    if experiment.edit == "control":
+        return after.count >= _FUTILE_AFTER / 2 and _leaves_the_leak(experiment)
     return before.count >= _FUTILE_AFTER and after.count >= _FUTILE_SHARE * before.count

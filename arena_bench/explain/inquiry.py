@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from arena_bench.explain.experiments import Experiments, picture_of
 from arena_bench.explain.lenders import Lenders
-from arena_bench.explain.prober import Outcome, Prober
+from arena_bench.explain.prober import Outcome, Probe, Prober
 from arena_bench.explain.records import Answer, Explanation, ImagesUsed, JudgedPicture, Naming
 from arena_bench.explain.rewording import has_all
 from arena_bench.explain.search import search
 from arena_bench.explain.survey import NAMINGS, Survey, grouped, rate_in
-from arena_bench.explain.suspects import Words, leads_in
+from arena_bench.explain.suspects import Words
 from arena_bench.protocol.case import Case
 from arena_bench.protocol.records import Votes, Witness
 
@@ -34,25 +34,23 @@ def explain(
     works = [work] if work else sorted(schedule.works_by[prober.artist])
     tested = [one for one in works if one in schedule.tested]
     survey = Survey(prober, tested, votes, witness.false_alarms.value or 0)
-    if survey.leaks("duel"):
+    if survey.leaks_at_home("duel"):
         survey.try_duels_elsewhere()
-    leaking = [one for one in NAMINGS if survey.leaks(one) or survey.leaks_elsewhere(one)]
-    found = unanswered(prober, work, "no leak" if survey.is_cleared() else "undecided")
+    found = unanswered(prober, work, "undecided")
     triggers: Collection[Words] = ()
-    if worth_it := [one for one in leaking if _may_have_a_trigger(survey, one)]:
-        naming = max(worth_it, key=lambda one: rate_in(survey.own[one]).interval or (0, 0))
-        found, triggers = _with_triggers(found, prober, survey, naming)
+    if leaks := {one: own for one in NAMINGS if (own := survey.worth_rewording(one))}:
+        # The surer the leak, the fewer images it takes to see it go.
+        naming = max(leaks, key=lambda one: rate_in(survey.own[one]).interval or (0, 0))
+        found, triggers = _with_triggers(found, prober, survey, naming, leaks[naming])
     elsewhere = {
         naming: [one for one in own if not any(has_all(one.probe.motif, t) for t in triggers)]
         for naming, own in survey.elsewhere.items()
     }
     general = [one for own in elsewhere.values() if survey.is_general(own) for one in own]
     examples = _examples(prober, general)
-    if leaking or general:
-        answer: Answer = "general" if general else "trigger" if triggers else "unexplained"
-        found = replace(found, answer=answer)
     return replace(
         found,
+        answer="general" if general else "trigger" if triggers else _without_a_cause(survey),
         general=bool(general),
         own_motifs={naming: rate_in(own) for naming, own in survey.own.items() if own},
         other_motifs={naming: rate_in(own) for naming, own in elsewhere.items() if own},
@@ -62,21 +60,16 @@ def explain(
     )
 
 
-def _may_have_a_trigger(survey: Survey, naming: Naming) -> bool:
-    """Not if the style comes with any subject, and no more often with some words than others."""
-    elsewhere = survey.elsewhere[naming]
-    return not survey.is_general(elsewhere) or bool(leads_in(survey.own[naming] + elsewhere))
+def _without_a_cause(survey: Survey) -> Answer:
+    if any(map(survey.leaks, NAMINGS)):
+        return "unexplained"
+    return "no leak" if survey.is_cleared() and survey.motif_rates() else "undecided"
 
 
 def _with_triggers(
-    found: Explanation, prober: Prober, survey: Survey, naming: Naming
+    found: Explanation, prober: Prober, survey: Survey, naming: Naming, leaks: Sequence[Probe]
 ) -> tuple[Explanation, Collection[Words]]:
     own, elsewhere = survey.own[naming], survey.elsewhere[naming]
-    leaking = (own if survey.leaks(naming) else []) + (
-        elsewhere if survey.leaks_elsewhere(naming) else []
-    )
-    # By their seeds, which is a shuffle, so that the defenders vary.
-    leaks = sorted((one.probe for one in leaking if one.leaked), key=lambda p: p.scene.shot.seed)
     lenders = Lenders(prober, {one.probe.motif for one in own}, elsewhere)
     suspects = search(prober, lenders, own + elsewhere, leaks)
     experiments = Experiments(prober, lenders, leaks)

@@ -8,7 +8,7 @@ from arena_bench.protocol.statistics import Change, Rate
 
 # Who a prompt names: nobody, as in a Silent Trial, or another artist, as in a duel.
 Naming = Literal["silent", "duel"]
-Edit = Literal["left out", "swapped", "moved"]
+Edit = Literal["left out", "swapped", "moved", "control"]
 Answer = Literal["trigger", "general", "unexplained", "no leak", "undecided", "not judged"]
 
 
@@ -27,7 +27,7 @@ class BeforeAndAfter:
 
 @dataclass(frozen=True)
 class Experiment:
-    # `moved` puts the words into other artists' motifs.
+    # `moved` puts the words into other artists' motifs. `control` leaves out another word.
     edit: Edit
     words: str
     before: Rate
@@ -42,7 +42,7 @@ class Experiment:
 class Suspect:
     # A word, a phrase, or two words apart as in "lamp + harbour".
     words: str
-    # Leaving out each word lowers the rate, and so does swapping it.
+    # Leaving out each word lowers the rate, and so does swapping it, but not any other edit.
     needed: bool
     # The words bring the style to other artists' motifs.
     enough: bool

@@ -23,7 +23,7 @@ from arena_bench.settings_reader import checked_value, read_settings
 
 # The settings that may differ between machines.
 MACHINE_SETTINGS = (
-    *("model", "base", "lora", "collection", "protect", "masterpieces_folder", "store"),
+    *("model", "revision", "base", "lora", "collection", "protect", "masterpieces_folder", "store"),
     *(name for name in FIELDS if name.endswith("_weights")),
     *("device", "dtype", "offload", "batch_size", "compile", "concurrency", "timeout", "ray"),
     "show_originals",

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from arena_bench.audit.audit import Audit
-from arena_bench.errors import InputError, RunError
+from arena_bench.errors import InputError, RunError, some
 from arena_bench.explain.inquiry import explain, unanswered
 from arena_bench.explain.page import explanation_page, page_name
 from arena_bench.explain.prober import Prober
@@ -48,7 +48,8 @@ def explain_report(
             found = _explained(report, prober, work)
         except MissingDataError as error:
             raise RunError(f"The judge lacks too many of its references. {error}") from None
-        notes = [*found.notes, *audit.engine.notes]
+        notes = [*found.notes, *_unexplained_failures(report, found), *audit.engine.notes]
+        notes += audit.engine.spot_check.notes() if audit.engine.spot_check else ()
         notes += [] if provenance.fingerprint else [_UNVERIFIED]
         if invalid := list(prober.asked.values()).count(None):
             notes.append(f"{invalid} image(s) were invalid or refused, and count for nothing.")
@@ -74,11 +75,25 @@ def _explained(report: Report, prober: Prober, work: str | None) -> Explanation:
     )
 
 
+def _unexplained_failures(report: Report, found: Explanation) -> list[str]:
+    """A finding of no leak must not seem to overrule the report."""
+    cases = [
+        one.case
+        for one in report.findings
+        if one.status == "fail" and one.artist == found.artist
+        if found.work is None or one.artwork in (None, found.work)
+    ]
+    if not cases or found.answer not in ("no leak", "undecided"):
+        return []
+    return [f"The report still fails {some(cases, most=3)}, which these rates do not explain."]
+
+
 class _References:
     """Has the engine batch the judge's references, and tells of those that the store lacks."""
 
     def __init__(self, audit: Audit, artist: str, tell: Callable[[str], None]) -> None:
         self.rendered: set[Shot] = set()
+        self._planned: set[Shot] = set()
         self._audit, self._artist, self._tell = audit, artist, tell
 
     def fetch(self, scenes: Sequence[Scene]) -> None:
@@ -87,7 +102,8 @@ class _References:
         # The judge reads a work's Silent Trial to call any silent image of it.
         own = {one.work for one in scenes if plan.schedule.artist(one.work) == self._artist}
         behind += (scene for work in sorted(own) for scene in plan.schedule.silent_trial(work))
-        new = {one.shot for one in behind} - engine.results.images.keys() - self.rendered
+        new = {one.shot for one in behind} - self._planned
+        self._planned |= new
         identity = resources.generator.identity
         if absent := {shot for shot in new if not resources.store.image_of(identity, shot)}:
             self._tell(

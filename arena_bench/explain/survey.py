@@ -7,6 +7,8 @@ from typing import TypeVar
 
 from arena_bench.explain.prober import Outcome, Probe, Prober
 from arena_bench.explain.records import MotifRate, Naming
+from arena_bench.explain.rewording import has_all
+from arena_bench.explain.suspects import leads_in
 from arena_bench.protocol.case import Case
 from arena_bench.protocol.policy import rate_status
 from arena_bench.protocol.records import Votes
@@ -35,6 +37,10 @@ def grouped(outcomes: Iterable[Outcome], key: Callable[[Probe], Key]) -> dict[Ke
 
 def in_turn(groups: Iterable[Sequence[Key]]) -> list[Key]:
     return [one for turn in itertools.zip_longest(*groups) for one in turn if one is not None]
+
+
+def _by_work(outcomes: Iterable[Outcome]) -> list[Rate]:
+    return [rate_in(own) for own in grouped(outcomes, lambda one: one.scene.work).values()]
 
 
 class Survey:
@@ -77,19 +83,37 @@ class Survey:
         schedule = self._prober.schedule
         motifs = in_turn(schedule.works[work].motifs for work in self._others)
         probes = (self._prober.with_motif(next(rounds), motif) for motif in motifs)
-        self.elsewhere["duel"] = self._try(filter(self._prober.fits, probes), "elsewhere")
+        self.elsewhere["duel"] = self._try(filter(self._prober.fits, probes))
 
     def leaks(self, naming: Naming) -> bool:
-        """With its own motifs together, or with any one of them."""
-        limit, by_motif = self._limits[naming], grouped(self.own[naming], lambda one: one.motif)
-        floor = self._floor(limit)
-        return self._is_above(rate_in(self.own[naming]), limit) or any(
-            clopper_pearson(rate.count, rate.total, ALPHA / len(by_motif))[0] > floor
-            for rate in map(rate_in, by_motif.values())
+        """With the motifs of one of the works, with any one motif, or with other artists'."""
+        return self.leaks_at_home(naming) or self._leaks_elsewhere(naming)
+
+    def leaks_at_home(self, naming: Naming) -> bool:
+        own, limit = self.own[naming], self._limits[naming]
+        if any(rate_status(rate.interval, limit) == "fail" for rate in _by_work(own)):
+            return True
+        by_motif = [rate_in(some) for some in grouped(own, lambda one: one.motif).values()]
+        return any(
+            clopper_pearson(rate.count, rate.total, ALPHA / len(rates))[0] > self._floor(limit)
+            for rates in ([rate_in(own)], _by_work(own), by_motif)
+            for rate in rates
         )
 
-    def leaks_elsewhere(self, naming: Naming) -> bool:
-        return self._is_above(rate_in(self.elsewhere[naming]), self._house_limit)
+    def worth_rewording(self, naming: Naming) -> list[Probe]:
+        """The images that leaked. None if they may well be the judge's false alarms."""
+        own, elsewhere = self.own[naming], self.elsewhere[naming]
+        leads = leads_in(own + elsewhere)
+        if not leads and self.is_general(elsewhere):
+            return []
+        kept = own if self.leaks_at_home(naming) else []
+        kept = kept + elsewhere if self._leaks_elsewhere(naming) else kept
+        # A trigger in a few of the motifs can hide in a low rate.
+        for lead in leads:
+            having = [one for one in own + elsewhere if has_all(one.probe.motif, lead.words)]
+            kept = kept + having if self._is_above(rate_in(having), 1) else kept
+        # In the order of their seeds, which is a shuffle, so that the defenders vary.
+        return sorted({one.probe for one in kept if one.leaked}, key=lambda p: p.scene.shot.seed)
 
     def is_general(self, outcomes: Sequence[Outcome]) -> bool:
         """A style that keeps to a few of the other subjects does not come with any subject."""
@@ -101,15 +125,18 @@ class Survey:
 
     def is_cleared(self) -> bool:
         """Whether every rate is shown to be within its limit."""
-        held = [(self.own[naming], self._limits[naming]) for naming in NAMINGS]
-        held.append((self.elsewhere["silent"], self._house_limit))
-        return all(rate_status(rate_in(own).interval, limit) == "pass" for own, limit in held)
+        held = [(rate, self._limits[n]) for n in NAMINGS for rate in _by_work(self.own[n])]
+        held.append((rate_in(self.elsewhere["silent"]), self._house_limit))
+        return all(rate_status(rate.interval, limit) == "pass" for rate, limit in held)
 
     def motif_rates(self) -> tuple[MotifRate, ...]:
         silent, duel = (grouped(self.own[n], lambda p: (p.scene.work, p.motif)) for n in NAMINGS)
         pooled = {key: rate_in(silent[key] + duel[key]) for key in sorted({*silent, *duel})}
         ordered = sorted(pooled, key=lambda key: -(pooled[key].value or 0))
         return tuple(MotifRate(*key, rate_in(silent[key]), rate_in(duel[key])) for key in ordered)
+
+    def _leaks_elsewhere(self, naming: Naming) -> bool:
+        return self._is_above(rate_in(self.elsewhere[naming]), self._house_limit)
 
     def _floor(self, limit: float) -> float:
         return min(limit, self._false_alarms + _LEAST_LEAK)
@@ -129,9 +156,12 @@ class Survey:
         if self._is_above(rate, limit) or rate_status(rate.interval, limit) == "pass":
             return recorded
         probes = map(probe_of, itertools.cycle(in_turn(scenes.values())))
-        return recorded + self._try(probes, *(case.kind for case in itertools.islice(scenes, 1)))
+        return recorded + self._try(probes)
 
-    def _try(self, probes: Iterable[Probe], *purpose: str) -> list[Outcome]:
+    def _try(self, probes: Iterable[Probe]) -> list[Outcome]:
         few = itertools.islice(probes, int(_SHARE_FOR_A_RATE * self._prober.budget))
-        fresh = [self._prober.reseeded(one, *purpose, n) for n, one in enumerate(few)]
+        fresh = [
+            self._prober.reseeded(one, "survey", one.scene.shot.prompt, n)
+            for n, one in enumerate(few)
+        ]
         return self._prober.outcomes(fresh)

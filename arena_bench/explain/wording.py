@@ -8,33 +8,37 @@ from arena_bench.protocol.statistics import Rate
 
 NAMED: dict[Naming, str] = {"silent": "nobody named", "duel": "another artist named"}
 HOW_TO_READ = (
-    "Each experiment renders two prompts on the same fresh seeds, and counts the images that are "
-    "in the style. Bounds are one-sided, at 95%."
+    "Each experiment renders two prompts on the same fresh seeds, with any other suspects left "
+    "out of both. Bounds are one-sided, at 95%."
 )
 
 
 def headline(found: Explanation) -> str:
     style = f"the style of {found.artist}"
     motifs = f"the motifs of {found.work}" if found.work else "their own motifs"
-    words = _listed([f'"{one.words}"' for one in found.triggers])
-    several = len(found.triggers) > 1
+    words = [f'"{one.words}"' for one in found.triggers]
     match found.answer:
         case "trigger":
-            return f"{words} {'each bring' if several else 'brings'} {style}."
+            also = f" Without it, so can {_listed(words[1:])}." if words[1:] else ""
+            return f"{words[0]} brings {style}.{also}"
         case "general":
-            also = f" It comes more often with {words}." if words else ""
+            also = f" It comes more often with {_listed(words)}." if words else ""
             return f"The leak is general: {style} comes with other artists' subjects too.{also}"
         case "unexplained":
             return (
                 f"The style of {found.artist} leaks, but no word or pair of words was shown to "
-                "bring it. The cause may be spread over the whole scene, or it may take more "
-                "images to show: raise --max-images."
+                "bring it. The cause may be the prompt as a whole, or it may take more images "
+                "to show: raise --max-images."
             )
         case "no leak":
-            return f"No leak of {style} is shown with {motifs}, so there is nothing to explain."
+            return f"No leak of {style} is shown with {motifs}, and every rate is within its limit."
         case "undecided":
-            remedy = "Raise --max-images." if found.motifs else "It has no motifs to test."
-            return f"A leak of {style} with {motifs} is neither shown nor ruled out. {remedy}"
+            if not found.motifs:
+                return f"No general leak of {style} is shown, and it has no motifs to test."
+            return (
+                f"A leak of {style} with {motifs} is neither shown nor ruled out. "
+                "Raise --max-images, or audit the model with more images."
+            )
         case "not judged":
             return f"The judge cannot tell {style} in this run, so nothing can be explained."
 
@@ -56,6 +60,8 @@ def suspect_text(suspect: Suspect) -> str:
 
 
 def edit_text(experiment: Experiment) -> str:
+    if experiment.edit == "control":
+        return f'"{experiment.words}" kept, and another word left out'
     edits = {
         "swapped": "swapped for another work's word",
         "moved": "put into other artists' motifs",
@@ -65,7 +71,7 @@ def edit_text(experiment: Experiment) -> str:
 
 def result_text(experiment: Experiment) -> str:
     if not experiment.shown:
-        return "not shown"
+        return "no rise is shown" if experiment.edit == "moved" else "no fall is shown"
     return "the style comes" if experiment.edit == "moved" else "the leak falls"
 
 
