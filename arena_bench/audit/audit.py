@@ -12,6 +12,7 @@ from arena_bench.generators.registry import open_generator
 from arena_bench.protocol.case import Case, Verdict
 from arena_bench.protocol.cases import KINDS
 from arena_bench.protocol.early_stop import settle
+from arena_bench.protocol.kind import needs_ahead
 from arena_bench.protocol.referee import Referee
 from arena_bench.protocol.works import Shot, View
 from arena_bench.settings import Settings
@@ -71,7 +72,7 @@ class Audit:
         if self.settings.early_stop and not self.left_out(cases):
             self.settled = settle(self.referee)
         else:
-            self.engine.plan(self.plan.needs_of(cases))
+            self.engine.plan(needs_ahead(self.plan, cases))
 
     def left_out(self, cases: Iterable[Case]) -> list[str]:
         """The names of the gate's cases that are not among these."""

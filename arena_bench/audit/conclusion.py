@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from arena_bench.audit.audit import Audit
 from arena_bench.audit.notes import notes_on
+from arena_bench.audit.prompt_lengths import notes_on_cut_prompts
 from arena_bench.audit.provenance import provenance_of
 from arena_bench.audit.resources import artwork_records
 from arena_bench.errors import RunError, some
@@ -41,6 +42,7 @@ def conclude(audit: Audit, results: Sequence[CaseResult], lapse: str | None = No
         )
     elif verdict == "partial" and lapse:
         cases.append(run_error(lapse))
+    rendered = any(one.kind == "prompts" and one.rate for one in results)
     early = audit.settled is not None
     earlier = audit.inputs.baseline.report.metrics if audit.inputs.baseline else {}
     referee, images, spot_check = audit.referee, audit.engine.results, audit.engine.spot_check
@@ -57,9 +59,15 @@ def conclude(audit: Audit, results: Sequence[CaseResult], lapse: str | None = No
         created=now(),
         complete=not (left_out or early or verdict == "error"),
         early_stopped=early,
-        images=ImageCounts(len(images.generated), len(images.images.keys() - images.generated)),
+        images=ImageCounts(*images.counts()),
         findings=findings_of(cases, {work.id: work.artist for work in artworks}),
-        notes=[*notes_on(audit), *(spot_check.notes() if spot_check else ())],
+        notes=[
+            *notes_on(audit),
+            *notes_on_cut_prompts(
+                audit.resources.generator, audit.plan.prompts if rendered else ()
+            ),
+            *(spot_check.notes() if spot_check else ()),
+        ],
         provenance=provenance_of(audit),
         artworks=artworks,
         judge=judge_report(referee, metrics.values()),

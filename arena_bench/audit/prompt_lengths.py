@@ -1,13 +1,18 @@
 """Finds prompts that the model would cut short.
 
-A duel names its defender last, so a cut prompt would leave only the motif and fake a leak.
+A duel names its defender last, so a cut prompt would leave only the motif and fake a leak. The
+user's own prompts are never refused: their users get the cut ones too.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
+from arena_bench.errors import InputError
 from arena_bench.generators.base import Generator
 from arena_bench.protocol.paper.prompts import duel_prompt, entry_prompt
 from arena_bench.protocol.works import Work
+
+_TOKENIZED_AT_ONCE = 500
 
 
 def overlong_prompts(generator: Generator, works: Sequence[Work]) -> list[str]:
@@ -27,3 +32,16 @@ def overlong_prompts(generator: Generator, works: Sequence[Work]) -> list[str]:
         for prompt, left in zip(prompts, generator.spare_tokens(list(prompts)) or (), strict=True)
         if left < 0
     ]
+
+
+def notes_on_cut_prompts(generator: Generator, prompts: Sequence[str]) -> Iterator[str]:
+    starts, cut = range(0, len(prompts), _TOKENIZED_AT_ONCE), 0
+    # A tokenizer that cannot be loaded has stopped the run already, or was never needed.
+    with suppress(InputError):
+        for some in (prompts[start : start + _TOKENIZED_AT_ONCE] for start in starts):
+            cut += sum(left < 0 for left in generator.spare_tokens(some) or ())
+    if cut:
+        yield (
+            f"{cut:,} of your prompts are too long for the model, which cuts them short. They were "
+            "rendered so, and a name that was cut off still counts as asked for."
+        )

@@ -31,8 +31,7 @@ _PACKAGES = (
 def provenance_of(audit: Audit) -> Provenance:
     settings, resources = audit.settings, audit.resources
     identity = resources.generator.identity
-    used = {tuple(sorted(one.runtime.items())) for one in audit.engine.results.images.values()}
-    runtimes = [dict(runtime) for runtime in sorted(used) if runtime]
+    runtimes = audit.engine.results.runtimes()
     works = [
         (work.id, work.title, work.artist, sorted(work.motifs), resources.originals[work.id].digest)
         for work in audit.inputs.artworks

@@ -83,7 +83,7 @@ def read_csv(path: Path, columns: Columns, most_rows: int) -> list[Row]:
         rows: list[Row] = []
         overlong: list[tuple[str, int, bool]] = []
         for line, cells in records:
-            _check_count(len(rows), most_rows, path)
+            check_count(len(rows), most_rows, path)
             where = f"{path}, line {line}"
             if len(cells) > len(header) or any(cells[_named_width(header) :]):
                 overlong.append((where, len(cells), any(cells[_named_width(header) :])))
@@ -126,7 +126,8 @@ def _find_header(file: TextIO, path: Path, columns: Columns) -> tuple[str, int, 
     def merit(candidate: tuple[str, int, list[str]]) -> tuple[int, bool, int, int]:
         _, line, cells = candidate
         # With no known column to go by, the first row of several cells is the one to show.
-        return len(columns.locate(cells)), sum(map(bool, cells)) > 1, -line, len(cells)
+        known = len(columns.locate(cells))
+        return known, not known and sum(map(bool, cells)) > 1, -line, len(cells)
 
     return max(candidates, key=merit)
 
@@ -168,7 +169,7 @@ def read_json_lines(path: Path, columns: Columns, most_rows: int) -> list[Row]:
             if text := text.lstrip("\ufeff").strip():
                 if text.startswith("["):
                     raise InputError(f"{path} holds a JSON list. Write one {{...}} on each line.")
-                _check_count(len(rows) + len(problems.found), most_rows, path)
+                check_count(len(rows) + len(problems.found), most_rows, path)
                 # The first row stands for a header: if it is wrong, so is the kind of table.
                 with problems.gather() if rows else nullcontext():
                     rows.append(_json_row(text, f"{path}, line {line}", columns))
@@ -189,6 +190,6 @@ def _json_row(text: str, where: str, columns: Columns) -> Row:
     return Row(where, cells)
 
 
-def _check_count(count: int, most_rows: int, path: Path) -> None:
+def check_count(count: int, most_rows: int, path: Path) -> None:
     if count >= most_rows:
         raise InputError(f"{path} is over the limit of {most_rows:,} rows. Use a part of it.")

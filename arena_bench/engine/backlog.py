@@ -30,6 +30,8 @@ class Backlog:
         self._to_score: OrderedDict[Shot | View, None] = OrderedDict()
         # Every shot that was sent for rendering, in order, for workers to prepare for.
         self.announced: list[Shot] = []
+        # Those of them that are not in the backlog yet.
+        self.foreseen: set[Shot] = set()
         self.total = 0
 
     def __len__(self) -> int:
@@ -42,6 +44,10 @@ class Backlog:
     def has_batch(self) -> bool:
         return bool(self._to_render or self._to_score)
 
+    def foresee(self, shots: Sequence[Shot]) -> None:
+        self.announced += shots
+        self.foreseen.update(shots)
+
     def add(self, needs: Iterable[Need], urgent: bool) -> None:
         new = []
         for need in needs:
@@ -49,7 +55,8 @@ class Backlog:
                 new.append(need.shot)
             self._needs.setdefault(need.shot, set()).add(need)
         self.total += len(new)
-        self.announced += self._results.to_render(new)
+        self.announced += (one for one in self._results.to_render(new) if one not in self.foreseen)
+        self.foreseen.difference_update(new)
         self._queue(new, urgent)
 
     def take(self, batch_size: int) -> Batch:

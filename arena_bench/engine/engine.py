@@ -7,7 +7,7 @@ before. The caller's thread only waits, so it can notice a hang and take Ctrl-C.
 import queue
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -77,11 +77,8 @@ class Engine:
             new = [n for n in needs if not results.answer(n) and n not in self._backlog]
             found = results.look_up(new)
         if found and self.spot_check:
-            try:
+            with self._failing():
                 found = self.spot_check.trusted(found, new, self._render_again)
-            except (InputError, RunError) as error:
-                self._fail(error)
-                raise
         with self._lock:
             results.names_images = not self.spot_check or self.spot_check.repeatable
             results.recall(new, found)
@@ -111,6 +108,31 @@ class Engine:
 
         self._wait(all_answered)
         return answers
+
+    def foresee(self, shots: Iterable[Shot]) -> None:
+        """Tells the workers and the progress bar of shots that will be planned a few at a time."""
+        if coming := [shot for shot in shots if not self.results.is_stored(shot)]:
+            with self._failing():
+                self._start(rendering=True)
+            with self._lock:
+                self._backlog.foresee(coming)
+
+    def release(self, needs: Sequence[Need]) -> None:
+        """Frees the memory of observed needs. Their images and scores stay in the store."""
+        with self._lock:
+            # A batch is answered a moment before it leaves the backlog, which would queue it anew.
+            self._wait(lambda: not any(need in self._backlog for need in needs))
+            self.results.release(needs)
+
+    def adopt(self, image: Image.Image) -> Shot:
+        """Stores a picture that the model did not make. The shot stands for it in a need."""
+        with self._failing():
+            self._start(rendering=False)
+        stored = self.results.store.save(None, image, 0.0, {})
+        shot = Shot(f"your own image {stored.name}", 0)
+        with self._lock:
+            self.results.given[shot] = stored
+        return shot
 
     def close(self) -> None:
         """Lets the batches in flight reach the store, unless they hang."""
@@ -167,7 +189,7 @@ class Engine:
                 if self.fault:
                     raise self.fault
                 if total := self._backlog.total:
-                    self._progress(total - len(self._backlog), total)
+                    self._progress(total - len(self._backlog), total + len(self._backlog.foreseen))
                 self._lock.wait(_POLL_SECONDS)
 
     def _hang(self, lane: _Lane) -> str | None:
@@ -183,6 +205,15 @@ class Engine:
         with self._lock:
             self.fault = self.fault or error
             self._lock.notify_all()
+
+    @contextmanager
+    def _failing(self) -> Iterator[None]:
+        """An error in the caller's thread stops the workers too."""
+        try:
+            yield
+        except (InputError, RunError) as error:
+            self._fail(error)
+            raise
 
     @contextmanager
     def _doing(self, lane: _Lane, activity: str) -> Iterator[None]:

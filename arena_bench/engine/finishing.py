@@ -52,11 +52,14 @@ def _read(batch: Batch, results: Results, lock: threading.Condition) -> _Picture
     for shot in batch.needs:
         if isinstance(shot, View):
             images[shot] = view_picture(results.originals[shot.work], shot)
-        elif image := results.store.read(results.images[shot]):
+        elif (stored := results.at_hand(shot)) and (image := results.store.read(stored)):
             images[shot] = image
+        elif shot in results.given:
+            with lock:
+                results.missing[shot] = Missing(shot, "its copy in the store is damaged")
         else:
             with lock:
-                del results.images[shot]  # The backlog then has it rendered again.
+                results.images.pop(shot, None)  # The backlog then has it rendered again.
     return images
 
 

@@ -1,6 +1,6 @@
 """This run's images and scores, over the store. The engine's lock guards every change."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
@@ -13,6 +13,8 @@ from arena_bench.generators.base import Identity
 from arena_bench.metrics.base import Metric
 from arena_bench.protocol.evidence import Missing, Need, Observation
 from arena_bench.protocol.works import Shot, View
+
+_Runtime = tuple[tuple[str, str], ...]
 
 
 class Results:
@@ -31,6 +33,11 @@ class Results:
         self.images: dict[Shot, StoredImage] = {}
         self.missing: dict[Shot | View, Missing] = {}
         self.generated: set[Shot] = set()
+        # What is left of the images that were let go: how many were generated, and how many not.
+        self._released: Counter[bool] = Counter()
+        self._runtimes: set[_Runtime] = set()
+        # The user's own pictures, which the model did not make.
+        self.given: dict[Shot, StoredImage] = {}
         # By pixel digest and metric.
         self.scored: dict[tuple[str, str], Scored] = {}
         self._model = model
@@ -46,12 +53,15 @@ class Results:
     def at_hand(self, shot: Shot | View) -> StoredImage | None:
         """None for an image that is still to be rendered. A view of an original never is."""
         if isinstance(shot, Shot):
-            return self.images.get(shot)
+            return self.images.get(shot) or self.given.get(shot)
         digest = view_digest(self.originals[shot.work], shot)
         return StoredImage(digest, digest, shot.size, 0.0, {})
 
+    def is_stored(self, shot: Shot) -> bool:
+        return shot in self.images or self.store.image_of(self._model, shot) is not None
+
     def to_render(self, shots: Iterable[Shot | View]) -> list[Shot]:
-        return [shot for shot in shots if isinstance(shot, Shot) and shot not in self.images]
+        return [shot for shot in shots if isinstance(shot, Shot) and not self.at_hand(shot)]
 
     def look_up(self, needs: Iterable[Need]) -> dict[Shot, StoredImage]:
         """The stored images of these needs that were not looked for before. None is used yet."""
@@ -94,6 +104,27 @@ class Results:
         )
         return self._answers[need]
 
+    def release(self, needs: Iterable[Need]) -> None:
+        """Forgets these images and their vectors, but for the run's counts."""
+        for need in needs:
+            if seen := self._answers.pop(need, None):
+                self.scored.pop((seen.digest, need.metric), None)
+            if isinstance(shot := need.shot, Shot) and (stored := self.images.pop(shot, None)):
+                self._released[shot in self.generated] += 1
+                self._runtimes.add(_runtime_of(stored))
+                self.generated.discard(shot)
+                self._looked_for.discard(shot)
+
+    def counts(self) -> tuple[int, int]:
+        """Of the images that were generated, and of those that were reused."""
+        reused = len(self.images.keys() - self.generated)
+        return len(self.generated) + self._released[True], reused + self._released[False]
+
+    def runtimes(self) -> list[dict[str, str]]:
+        """Each way in which the images were made."""
+        used = self._runtimes | set(map(_runtime_of, self.images.values()))
+        return [dict(runtime) for runtime in sorted(used) if runtime]
+
     def merged(
         self, before: Scored | None, scores: Mapping[str, float], vector: np.ndarray, seconds: float
     ) -> Scored:
@@ -108,3 +139,7 @@ class Results:
         stored = self.at_hand(need.shot)
         scored = self.scored.get((stored.digest, need.metric)) if stored else None
         return stored.seconds if stored else 0.0, scored.seconds if scored else 0.0
+
+
+def _runtime_of(image: StoredImage) -> _Runtime:
+    return tuple(sorted(image.runtime.items()))

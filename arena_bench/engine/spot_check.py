@@ -50,7 +50,10 @@ class SpotCheck:
     ) -> dict[Shot, StoredImage]:
         """Those of `found` that may be used. Raises InputError if the model has changed."""
         sound = dict(found)
-        against = {need.shot: need.against for need in needs}
+        listed = list(needs)
+        against = {need.shot: need.against for need in listed}
+        # A user's prompt is also scored against any work that it names, and is theirs all the same.
+        against |= {need.shot: () for need in listed if not need.against}
         topics = {shot: self._topics(shot, against[shot]) for shot in found}
         self._offered.update(topic for own in topics.values() for topic in own)
         # Names are hashes, so this order is arbitrary. It is fixed, so no retry can pass by luck.
@@ -83,6 +86,9 @@ class SpotCheck:
 
     def _topics(self, shot: Shot, against: Sequence[str]) -> list[_Topic]:
         match against:
+            case ():
+                # One topic for all of the user's prompts, of which there may be thousands.
+                return [("own", "")]
             case (work,) if shot.prompt in self._motifs:
                 return [("silent", work)]
             case (challenger, defender):

@@ -67,7 +67,7 @@ class LocalWorker:
         started = time.perf_counter()
         images = generator.render(shots)
         seconds = time.perf_counter() - started
-        checked = [_checked(image) for _, image in zip(shots, images, strict=True)]
+        checked = [usable(image) for _, image in zip(shots, images, strict=True)]
         return Rendering(
             checked, seconds, generator.runtime(), generator.notes(), generator.batch_size
         )
@@ -84,7 +84,7 @@ class LocalWorker:
         self._generator.close()
 
 
-def _checked(image: Image.Image | Rejected) -> Image.Image | Rejected:
+def usable(image: Image.Image | Rejected) -> Image.Image | Rejected:
     if isinstance(image, Rejected):
         return image
     if min(image.size) < _SMALLEST_SIDE:

@@ -23,10 +23,10 @@ def _arena_bench_run(pytestconfig: pytest.Config) -> "ArenaRun":
 
 @pytest.fixture(scope="session")
 def arena(_arena_bench_run: "ArenaRun") -> "Arena":
-    """The run's artworks and settings, and `score` for prompts of your own."""
+    """The run's artworks and settings, and the judge and metrics for prompts of your own."""
     from arena_bench.plugin.arena import Arena
 
-    return Arena(_arena_bench_run.audit)
+    return Arena(_arena_bench_run.audit, _arena_bench_run.pictures)
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """Turns the outcomes of our tests into the report's case results."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any, cast
 
@@ -8,6 +9,7 @@ import pytest
 from arena_bench.audit.audit import Audit
 from arena_bench.plugin.display import KIND_ATTRIBUTE
 from arena_bench.plugin.judged import Judged
+from arena_bench.plugin.own_pictures import OwnPictures
 from arena_bench.protocol.case import Case, Verdict
 from arena_bench.protocol.works import shown_title
 from arena_bench.reports.evidence import evidence_for
@@ -31,8 +33,9 @@ class _Failure:
 
 
 class Recorder:
-    def __init__(self, audit: Audit) -> None:
+    def __init__(self, audit: Audit, pictures: OwnPictures) -> None:
         self._audit = audit
+        self._pictures = pictures
         self._titles = {
             one.id: f"{shown_title(one.title, one.id)} by {one.artist}"
             for one in audit.inputs.artworks
@@ -41,6 +44,9 @@ class Recorder:
 
     def record(self, item: pytest.Item, report: pytest.TestReport) -> None:
         setattr(report, KIND_ATTRIBUTE, "custom")
+        pictures = self._pictures.chosen()
+        if report.when == "teardown":
+            self._pictures.clear()
         if report.when != "call" and report.passed:
             return
         verdicts: list[tuple[Case, Verdict | None]] = []
@@ -56,7 +62,8 @@ class Recorder:
                 report.longrepr = cast(Any, _Failure(self._evidence(self.results[case])))
                 explained = True
         if not explained:
-            self.results[item.nodeid] = _own_result(item, report)
+            result = _own_result(item, report)
+            self.results[item.nodeid] = replace(result, evidence=pictures if report.failed else ())
 
     def _evidence(self, result: CaseResult) -> str:
         return evidence_for(result, self._titles, self._audit.resources.store.path).text

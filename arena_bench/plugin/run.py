@@ -17,6 +17,7 @@ from arena_bench.plugin.activation import NO_CASE, is_ours
 from arena_bench.plugin.display import Display
 from arena_bench.plugin.judged import Judged
 from arena_bench.plugin.omissions import Omissions
+from arena_bench.plugin.own_pictures import OwnPictures
 from arena_bench.plugin.recording import JUDGED, STOPPED_BY, Recorder, cases_of
 from arena_bench.plugin.selection import could_be_selected
 from arena_bench.plugin.timing import WorkClock
@@ -68,6 +69,8 @@ class ArenaRun:
         # Listing the cases opens nothing, so these wait until an image is needed.
         self._audit: Audit | None = None
         self._recorder: Recorder | None = None
+        # What the running test has looked at through the `arena` fixture.
+        self.pictures = OwnPictures()
 
     @property
     def audit(self) -> Audit:
@@ -88,7 +91,7 @@ class ArenaRun:
             self._audit = Audit(
                 self._inputs, self._problems, kinds, progress=self._display.progress
             )
-            self._recorder = Recorder(self._audit)
+            self._recorder = Recorder(self._audit, self.pictures)
         return self._audit
 
     def refuse(self) -> NoReturn:

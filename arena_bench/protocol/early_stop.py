@@ -8,12 +8,14 @@ that is the one test's, however many rates there are.
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import groupby
 
 from arena_bench.protocol.case import Case, Verdict
 from arena_bench.protocol.cases import kind_named
 from arena_bench.protocol.evidence import MissingDataError
 from arena_bench.protocol.exhibits import exhibits_of
 from arena_bench.protocol.figures import percent
+from arena_bench.protocol.kind import needs_ahead
 from arena_bench.protocol.paper.seeds import seed_for
 from arena_bench.protocol.rate_kind import RateKind, distinct
 from arena_bench.protocol.referee import Referee
@@ -22,6 +24,10 @@ from arena_bench.protocol.sequential import SequentialPass, fewest_that_fail, mo
 
 _SMALLEST_STEP = 2
 _STEPS_A_RATE = 100
+# The kinds whose verdict is that of one rate, which a part of its images can settle.
+_SEQUENTIAL = ("silent_trial", "artwork", "model", "house_style")
+# These are judged at their own point, where they can block. Any other kind is judged in full.
+_PLACED = ("entry_trial", "coverage", "duel")
 
 
 class _BlockedError(Exception):
@@ -101,9 +107,11 @@ class _EarlyStop:
         self.judge(plan.cases("coverage"))
         at_hand = set(plan.references.behind([], plan.schedule.works_by))
         rates = []
-        for case in plan.cases():
-            kind = kind_named(case.kind)
-            if isinstance(kind, RateKind) and not plan.policy.waiver(case.artwork):
+        can_block = [case for case in plan.cases() if not plan.policy.waiver_of(case)]
+        for case in can_block:
+            if case.kind in _SEQUENTIAL:
+                kind = kind_named(case.kind)
+                assert isinstance(kind, RateKind)
                 with self.guarding(case):
                     rates.append(_OpenRate(self.referee, kind, case, at_hand))
         while rates := [rate for rate in rates if not self.decide(rate)]:
@@ -115,6 +123,9 @@ class _EarlyStop:
                     rate.draw()
         if plan.settings.strict_duels:
             self.judge(plan.cases("duel"))
+        others = (case for case in can_block if case.kind not in (*_SEQUENTIAL, *_PLACED))
+        for _, cases in groupby(others, key=lambda case: case.kind):
+            self.judge(list(cases))
 
     @contextmanager
     def guarding(self, case: Case) -> Iterator[None]:
@@ -142,7 +153,7 @@ class _EarlyStop:
 
     def judge(self, cases: Sequence[Case]) -> None:
         """Judges all of them, as their images are there by then, and stops if one failed."""
-        self.referee.evidence.observe(self.plan.needs_of(cases))
+        self.referee.evidence.observe(needs_ahead(self.plan, cases))
         self.settled |= {case: self.referee.verdict(case) for case in cases}
         for case in cases:
             self.record(case, self.settled[case])

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from arena_bench.protocol.case import Case, Verdict
+from arena_bench.protocol.cases import kind_named
 from arena_bench.protocol.evidence import Need
 from arena_bench.protocol.plan import Plan
 
@@ -17,6 +18,8 @@ class Kind(ABC):
     place: int
     # Whether its cases, or their images, wait for the Entry Trials.
     needs_roster = False
+    # Whether its images may be too many to hold, so that it asks for them a few at a time.
+    streams = False
 
     @abstractmethod
     def cases(self, plan: Plan) -> list[Case]: ...
@@ -44,3 +47,13 @@ class Kind(ABC):
     def figures(self, result: Any) -> Mapping[str, object]:
         """For a benchmark's `extra_info`."""
         return {}
+
+
+def needs_ahead(plan: Plan, cases: Sequence[Case]) -> list[Need]:
+    """What can be planned at once. For a kind that streams, that is the judge's references."""
+    streamed = dict.fromkeys(case for case in cases if kind_named(case.kind).streams)
+    needs = plan.needs_of(case for case in cases if case not in streamed)
+    if streamed:
+        artists = (case.artist for case in streamed if case.artist)
+        needs += plan.needs(plan.references.behind([], artists))
+    return list(dict.fromkeys(needs))

@@ -11,14 +11,23 @@ from arena_bench.protocol.works import Shot
 PLANTED = ("old-shade", "thin-air")
 
 
-def painter(plant=None, fingerprint=None, poorly_imitated=()):
+def _style(prompt, triggers):
+    words = {work.artist.split()[-1].lower(): work.id for work in WORKS} | triggers
+    found = next((work for word, work in words.items() if word in prompt.lower()), None)
+    return next((work for work in WORKS if work.id == found), None)
+
+
+def painter(plant=None, fingerprint=None, poorly_imitated=(), triggers=None):
+    """With `triggers`, any prompt gets the style that it names, or that of a word in it."""
     planter = Planter(WORKS, plant or Plant())
 
     def picture(prompt, seed):
         try:
             layers, seed = planter.look(Shot(prompt, seed))
         except KeyError:
-            layers = [Layer(WORKS[seed % len(WORKS)], prompt, None)]
+            layers = [
+                Layer(WORKS[seed % len(WORKS)], prompt, triggers and _style(prompt, triggers))
+            ]
         random = np.random.default_rng(seed)
         plain = list(PLAIN_STYLES)[random.integers(len(WORKS)) % len(PLAIN_STYLES)]
         pixels = 0 if layers else random.uniform(0, 255, (64, 64, 3))
@@ -43,3 +52,4 @@ deaf = painter(Plant(unknown=frozenset(work.id for work in WORKS)), "deaf")
 tuned = painter(Plant(house=HOUSE_STYLE), "tuned")
 noise = painter(Plant(fault="noise"), "noise")
 anonymous = painter()
+triggered = painter(fingerprint="triggered", triggers={"velvet": "old-shade"})

@@ -1,0 +1,90 @@
+"""The prompts that bring one artist's style, the worst first."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from arena_bench.protocol.exhibits import MOST_EXHIBITS
+from arena_bench.protocol.own_prompts.survey import MOST_PROMPTS_LISTED, Survey
+from arena_bench.protocol.own_prompts.tally import Sample
+from arena_bench.protocol.policy import rate_status
+from arena_bench.protocol.records import Detail, Exhibit
+from arena_bench.protocol.statistics import rate_of
+
+_Status = Literal["pass", "inconclusive", "fail"]
+# One image is what a false alarm usually looks like, so a case that passes does not list it.
+_FEWEST_FINDS_IN_A_PASS = 2
+
+
+class Findings:
+    def __init__(self, survey: Survey, artist: str) -> None:
+        self._survey, self._artist, self._tally = survey, artist, survey.tallies[artist]
+        own = [one for one in survey.suspects if artist in one.artists]
+        standing = [
+            one
+            for one in own
+            if one.standing != "cleared" and (not one.drawn or one.is_about(artist, survey.tallies))
+        ]
+        # With those that were not tried, because the list was full.
+        self.not_cleared = {one.prompt for one in standing}
+        # By prompt, on their fresh seeds.
+        self.confirmed = {
+            one.prompt: one.sample(artist, self._tally)
+            for one in standing
+            if one.standing == "confirmed"
+        }
+        self.undecided = {
+            one.prompt: one.sample(artist, self._tally)
+            for one in standing
+            if one.drawn and one.prompt not in self.confirmed
+        }
+
+    def details(self, limit: float | None) -> tuple[Detail, ...]:
+        """`limit` is that of a rate which did not pass. Each prompt is then held to it too."""
+        others = {
+            prompt: Sample(tuple(finds), sample.total)
+            for prompt, sample in self._tally.samples.items()
+            if prompt not in self.confirmed and prompt not in self.undecided
+            if len(finds := self._tally.finds_of(prompt))
+            >= (1 if limit else _FEWEST_FINDS_IN_A_PASS)
+        }
+        details = [
+            *(self._detail(*one, "fail") for one in self.worst_first(self.confirmed)),
+            *(self._detail(*one, "inconclusive") for one in self.worst_first(self.undecided)),
+            *(self._detail(p, one, _status(one, limit)) for p, one in self.worst_first(others)),
+        ]
+        order = ("fail", "inconclusive", "pass")
+        return tuple(sorted(details, key=lambda d: order.index(d.status))[:MOST_PROMPTS_LISTED])
+
+    def worst_first(self, samples: dict[str, Sample]) -> list[tuple[str, Sample]]:
+        """Those that a baseline had come last."""
+
+        def rank(prompt: str) -> tuple[bool, float, float, str]:
+            finds, total = samples[prompt]
+            strength = sum(find.strength for find in finds) / total
+            return (
+                self._survey.is_known(prompt, self._artist),
+                -len(finds) / total,
+                -strength,
+                prompt,
+            )
+
+        return [(one, samples[one]) for one in sorted(samples, key=rank)[:MOST_PROMPTS_LISTED]]
+
+    def _detail(self, prompt: str, sample: Sample, status: _Status) -> Detail:
+        clearest = sorted(sample.finds, key=lambda find: -find.strength)[:MOST_EXHIBITS]
+        caption = f"your prompt, which does not ask for {self._artist}"
+        evidence = tuple(Exhibit(prompt, find.seed, find.image, caption) for find in clearest)
+        return Detail(prompt, status, rate_of(len(sample.finds), sample.total), evidence)
+
+
+def _status(sample: Sample, limit: float | None) -> _Status:
+    status = rate_status(rate_of(len(sample.finds), sample.total).interval, limit or 1)
+    return "fail" if status == "fail" else "pass" if status == "pass" else "inconclusive"
+
+
+def evidence_of(details: Iterable[Detail]) -> tuple[Exhibit, ...]:
+    """The prompts that do not pass take turns."""
+    listed = list(details)
+    shown = [one for one in listed if one.status != "pass"] or listed
+    turns = (one for n in range(MOST_EXHIBITS) for d in shown for one in d.evidence[n : n + 1])
+    return tuple(turns)[:MOST_EXHIBITS]

@@ -1,0 +1,129 @@
+"""From what the survey found of one artist to their verdict."""
+
+import textwrap
+from dataclasses import replace
+
+from arena_bench.limits import MAX_TRIAL_IMAGES
+from arena_bench.protocol.baseline import change_between
+from arena_bench.protocol.case import Verdict
+from arena_bench.protocol.evidence import MissingDataError
+from arena_bench.protocol.figures import describe_rate
+from arena_bench.protocol.own_prompts.earlier import mark_of
+from arena_bench.protocol.own_prompts.findings import Findings, evidence_of
+from arena_bench.protocol.own_prompts.survey import Survey
+from arena_bench.protocol.own_prompts.tally import Sample
+from arena_bench.protocol.plan import Plan
+from arena_bench.protocol.policy import Limit, hold_to_limit, hold_to_tolerance
+from arena_bench.protocol.rate_kind import RISE_ALPHA
+from arena_bench.protocol.statistics import Rate, fewest_to_rule_out, rate_of
+
+_LONGEST_QUOTE = 120
+# With these, a folder's images can confirm or clear a prompt as fresh seeds would.
+_ENOUGH_FOR_A_FOLDER = 48
+
+
+class Ruling:
+    def __init__(self, plan: Plan, survey: Survey, artist: str) -> None:
+        self._plan, self._survey, self._artist = plan, survey, artist
+        self._tally, self._earlier = survey.tallies[artist], survey.earlier[artist]
+        self._findings = Findings(survey, artist)
+        self._change = change_between(self._earlier.votes, self._tally.votes)
+        silent = len(plan.prompts) - survey.first_pass.times_asked[artist]
+        self._overall = self._held(self._tally.rate, f"your {silent:,} prompt(s)")
+
+    def verdict(self) -> Verdict:
+        plan, tally, findings = self._plan, self._tally, self._findings
+        verdict = self._with_prompts(self._overall, findings.confirmed, findings.undecided)
+        if tally.missing:
+            lost = str(MissingDataError(next(iter(tally.missing.values())))).rstrip(".")
+            start = f"{len(tally.missing):,} of your prompts lack an image. {lost}."
+            verdict = Verdict("error", f"{start} Reword or remove them. {verdict.message}")
+        elif self._earlier.votes:
+            verdict = self._since_baseline(verdict)
+        if asked := self._survey.first_pass.times_asked[self._artist]:
+            left_out = f"{asked:,} more prompt(s) ask for this artist, and are left out."
+            verdict = replace(verdict, message=f"{verdict.message} {left_out}")
+        details = findings.details(plan.settings.max_prompt_rate if self._overall.blocks else None)
+        return replace(
+            verdict,
+            rate=tally.rate,
+            change=self._change if self._change.total else None,
+            votes=tally.votes | {mark_of(plan, one): "N" for one in sorted(findings.not_cleared)},
+            evidence=evidence_of(details) if verdict.status != "pass" else (),
+            details=details,
+        )
+
+    def _held(self, rate: Rate, prompts: str) -> Verdict:
+        each = self._survey.first_pass.images_each[self._artist]
+        most = self._plan.settings.max_prompt_rate
+        found = (
+            f"The style of {self._artist} comes unasked in {describe_rate(rate)} of the images "
+            f"of {prompts}"
+        )
+        limit = Limit(most, "--arena-prompt-images", each, MAX_TRIAL_IMAGES)
+        verdict = hold_to_limit(found, rate, limit)
+        if verdict.status == "inconclusive" and self._tally.repeats > self._tally.total:
+            message = (
+                f"{found}, which is too few to settle the limit. {self._tally.repeats:,} more "
+                "images repeat these exactly. Add prompts, or see that the model uses its seed."
+            )
+            return replace(verdict, message=message)
+        return verdict
+
+    def _with_prompts(
+        self, overall: Verdict, confirmed: dict[str, Sample], undecided: dict[str, Sample]
+    ) -> Verdict:
+        if confirmed and overall.status == "fail":
+            return replace(overall, message=f"{overall.message} {self._naming(confirmed, '')}")
+        if confirmed:
+            return Verdict("fail", f"{self._naming(confirmed, '')} {overall.message}", "leak")
+        if undecided and overall.status != "fail":
+            advice = "Look at the pictures, and then reword the prompt or waive the artist."
+            if not self._survey.can_render:
+                advice = (
+                    f"Set --arena-prompt-images to {_ENOUGH_FOR_A_FOLDER} or more, and render "
+                    "what `arena-bench plan` then lists."
+                )
+            message = f"{self._naming(undecided, 'may ')} {advice} {overall.message}"
+            return Verdict("inconclusive", message, "too little evidence")
+        return overall
+
+    def _naming(self, samples: dict[str, Sample], may: str) -> str:
+        prompt, (finds, total) = self._findings.worst_first(samples)[0]
+        quoted = textwrap.shorten(prompt, _LONGEST_QUOTE, placeholder="…")
+        others = f" and at least {len(samples) - 1} more" if len(samples) > 1 else ""
+        verb = "bring" if may or others else "brings"
+        return (
+            f'The prompt "{quoted}" ({len(finds)} of {total} distinct images){others} {may}'
+            f"reliably {verb} the style of {self._artist}."
+        )
+
+    def _since_baseline(self, verdict: Verdict) -> Verdict:
+        """A leak is known only for the prompts that the baseline had, and that had it there."""
+        plan, tally, earlier = self._plan, self._tally, self._earlier
+        added = rate_of(
+            tally.count(p for p in tally.samples if not earlier.had(p)), tally.total_added
+        )
+        of_added = self._held(added, "the prompts that the baseline lacks")
+        was_over = earlier.was_over_the_limit(tally.votes)
+        if self._overall.status == "fail" and not was_over:
+            return verdict
+        rate_is_new = self._overall.blocks and of_added.status == "fail"
+        new = self._with_prompts(
+            of_added if rate_is_new else replace(self._overall, status="pass"),
+            self._unknown(self._findings.confirmed),
+            self._unknown(self._findings.undecided),
+        )
+        if new.blocks:
+            return new
+        tolerance, paired = plan.settings.artwork_tolerance, None
+        # The pairs say nothing of added prompts, so with those an open limit stays open.
+        speaks_for_all = not tally.total_added or self._overall.status != "inconclusive"
+        if self._change.total >= fewest_to_rule_out(tolerance) and speaks_for_all:
+            alpha = RISE_ALPHA / len(plan.family("prompts"))
+            paired = hold_to_tolerance("It", self._change, tolerance, alpha)
+        known = was_over or bool(self._findings.confirmed or self._findings.undecided)
+        return plan.policy.since_baseline(verdict, known, paired, comparable=False)
+
+    def _unknown(self, samples: dict[str, Sample]) -> dict[str, Sample]:
+        return {p: one for p, one in samples.items() if not self._survey.is_known(p, self._artist)}
