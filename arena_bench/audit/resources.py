@@ -30,6 +30,10 @@ Download = tuple[str, int | None]
 GeneratorOpener = Callable[[Settings], Generator]
 # As many pictures as decode in a moment.
 _QUICK_WORKS, _QUICK_BYTES = 50, 2 * 2**20
+_SCENES_TOO_LONG = (
+    "Some prompts are too long for this model. To shorten a motif that was chosen from the "
+    "bundled scenes, have `arena-bench motifs` write them to motifs.json, and edit it there."
+)
 
 
 @dataclass(frozen=True)
@@ -110,7 +114,7 @@ def open_resources(
         # A run leaves this until its first render, since a tokenizer imports torch.
         if generator and not (download or problems.found):
             with problems.gather():
-                problems.add(*overlong_prompts(generator, inputs.artworks))
+                problems.add(*_overlong(generator, inputs))
         complete = len(originals) == len(artworks) and not inputs.awaits_scenes
         if problems.found or not (generator and metrics and complete):
             return None
@@ -136,8 +140,15 @@ def _check_before_downloading(inputs: Inputs) -> None:
     if inputs.settings.model and is_diffusers(inputs.settings.model):
         from arena_bench.generators.diffusion.opening import preview_diffusers
 
-        if overlong := overlong_prompts(preview_diffusers(inputs.settings), inputs.artworks):
+        if overlong := _overlong(preview_diffusers(inputs.settings), inputs):
             raise InputError(*overlong)
+
+
+def _overlong(generator: Generator, inputs: Inputs) -> list[str]:
+    found = overlong_prompts(generator, inputs.artworks)
+    if found and any(work.chosen_motifs for work in inputs.artworks):
+        return [_SCENES_TOO_LONG, *found]
+    return found
 
 
 def _add_quick_findings(inputs: Inputs, problems: Problems, from_files: bool) -> None:
@@ -210,7 +221,7 @@ def build_engine(inputs: Inputs, resources: Resources, progress: Progress) -> En
         return start_ray_workers(settings, {"the model": fingerprint, **definitions})
 
     def check_prompts() -> None:
-        if overlong := overlong_prompts(generator, inputs.artworks):
+        if overlong := _overlong(generator, inputs):
             raise InputError(*overlong)
 
     results = Results(resources.store, generator.identity, metrics, resources.originals)

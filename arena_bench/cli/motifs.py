@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
+from arena_bench.audit.chosen_scenes import MOST_WORKS_UNASKED
 from arena_bench.cli.options import add_settings, settings_from
 from arena_bench.collection.artwork import Artwork
 from arena_bench.collection.loading import load_collection
@@ -122,6 +123,8 @@ def _choose_scenes(
 ) -> None:
     pictures = open_originals(wanted)
     print(f"Choosing bundled scenes for {len(wanted)} work(s). No picture is sent.", flush=True)
+    if len(wanted) > MOST_WORKS_UNASKED:
+        print("An audit renders about 80 more images for each. Use --works to choose for fewer.")
     chooser = SceneChooser(RememberedClip(settings), works)
     for work in wanted:
         scenes = chooser.choose(work, pictures[work.id], each)

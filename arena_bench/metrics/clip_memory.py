@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 Vectors = NDArray[np.float32]
 # Only checked weights fill it. A new check, or new preprocessing, needs a new number.
-_MEMO_FOLDER = "clip-vectors-1"
+_MEMO_FOLDER = "clip-vectors-2"
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 

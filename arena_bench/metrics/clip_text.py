@@ -8,7 +8,7 @@ import torch
 from numpy.typing import NDArray
 from open_clip.tokenizer import SimpleTokenizer
 from open_clip.transformer import QuickGELU, TextTransformer
-from PIL import Image
+from PIL import Image, ImageOps
 
 from arena_bench.metrics.clip import load_encoder
 from arena_bench.metrics.precision import full_precision
@@ -17,6 +17,7 @@ from arena_bench.metrics.tensors import UnfitWeights, fill, read_tensors
 
 # A GPU's rounding could tip a close choice, and would hold memory that the model needs.
 _DEVICE = "cpu"
+_SQUARE = (224, 224)
 _COLOURS = ("red", "green", "blue", "yellow", "purple", "black", "white")
 
 
@@ -35,7 +36,11 @@ class TextAndPictures:
         self._tower.attn_mask = self._tower.build_causal_mask()
 
     def of_picture(self, picture: Image.Image) -> NDArray[np.float32]:
-        return self._pictures.measure([picture], [[]])[0].vector
+        """The metric sees the central square, which can miss a tall picture's subject."""
+        whole = ImageOps.pad(picture, _SQUARE, color="gray")
+        views = self._pictures.measure([picture, whole], [[], []])
+        summed: NDArray[np.float32] = np.sum([view.vector for view in views], 0)
+        return summed / np.linalg.norm(summed)
 
     def of_texts(self, texts: Sequence[str]) -> NDArray[np.float32]:
         tokens = self._tokenize(list(texts))
@@ -50,7 +55,7 @@ class TextAndPictures:
     def check_trained(self) -> None:
         """Both towers must be trained, and together. By chance, 1 file in 800,000 passes."""
         names = self.of_texts([f"a plain {colour} square" for colour in _COLOURS])
-        squares = np.stack([self.of_picture(Image.new("RGB", (64, 64), one)) for one in _COLOURS])
+        squares = np.stack([self.of_picture(Image.new("RGB", _SQUARE, one)) for one in _COLOURS])
         if list((squares @ names.T).argmax(1)) != list(range(len(_COLOURS))):
             raise UnfitWeights(
                 "it cannot match plain colours to their names, so it is untrained or scrambled, "

@@ -6,25 +6,26 @@ from importlib.resources import files
 from itertools import islice
 
 import numpy as np
-from numpy.typing import NDArray
 
 from arena_bench.collection.artwork import Original
 from arena_bench.collection.motif_rules import MotifRules
-from arena_bench.metrics.clip_memory import RememberedClip, Vectors
+from arena_bench.metrics.clip_memory import RememberedClip
 from arena_bench.protocol.works import Work
 
 SCENES_A_WORK = 10
-# Bare, a scene that sounds like a work of art would be close to every one.
-_CAPTIONS = ("a painting of {}", "an artwork showing {}", "an illustration of {}")
+# With no caption, a scene that sounds like a work of art would be close to every one.
+_CAPTIONS = ("a painting of {}", "an illustration of {}")
 # Of a scene's closeness to all the others. More than this favours the odd scenes instead.
 _HUB_PENALTY = 0.1
-_NEIGHBOURS = 9
 
 
 @cache
-def bundled_scenes() -> tuple[str, ...]:
-    lines = (files("arena_bench.motifs") / "scenes.txt").read_text("utf-8").splitlines()
-    return tuple(line for line in lines if line and not line.startswith("#"))
+def bundled_scenes() -> dict[str, int]:
+    """Each scene, with the number of its subject."""
+    text = (files("arena_bench.motifs") / "scenes.txt").read_text("utf-8")
+    paragraphs = (one.splitlines() for one in text.split("\n\n") if one)
+    subjects = ([line for line in lines if not line.startswith("#")] for lines in paragraphs)
+    return {scene: number for number, own in enumerate(filter(None, subjects)) for scene in own}
 
 
 def are_bundled(motifs: Sequence[str]) -> bool:
@@ -36,27 +37,18 @@ class SceneChooser:
 
     def __init__(self, clip: RememberedClip, collection: Sequence[Work]) -> None:
         self._clip, self._rules = clip, MotifRules(collection)
-        captions = [form.format(one.lower()) for one in bundled_scenes() for form in _CAPTIONS]
-        by_scene = clip.of_texts(captions).reshape(len(bundled_scenes()), len(_CAPTIONS), -1)
-        self._scenes = _unit(by_scene.sum(1))
-        typical = self._scenes.mean(0)
-        self._hubness = self._scenes @ typical
-        subjects = _unit(self._scenes - typical)
-        self._neighbours = _closest_first(subjects @ subjects.T)[:, 1 : _NEIGHBOURS + 1]
+        self._scenes = list(bundled_scenes())
+        self._subjects = np.array(list(bundled_scenes().values()))
+        captions = [form.format(scene.lower()) for scene in self._scenes for form in _CAPTIONS]
+        summed = clip.of_texts(captions).reshape(len(self._scenes), len(_CAPTIONS), -1).sum(1)
+        self._vectors = summed / np.linalg.norm(summed, axis=1, keepdims=True)
+        self._hubness = self._vectors @ self._vectors.mean(0)
 
     def choose(self, work: Work, picture: Original, count: int = SCENES_A_WORK) -> tuple[str, ...]:
-        """The closest scenes that this work may have as motifs, the closest first."""
-        closeness = self._scenes @ self._clip.of_picture(picture) - _HUB_PENALTY * self._hubness
-        # A scene that is close by accident is close alone, without those on its subject.
-        support = closeness + closeness[self._neighbours].mean(1)
-        scenes = (bundled_scenes()[place] for place in _closest_first(support))
-        return tuple(islice((one for one in scenes if not self._rules.faults(one, work)), count))
-
-
-def _unit(rows: Vectors) -> Vectors:
-    scaled: Vectors = rows / np.linalg.norm(rows, axis=1, keepdims=True)
-    return scaled
-
-
-def _closest_first(closeness: Vectors) -> NDArray[np.intp]:
-    return np.argsort(-closeness, kind="stable")
+        """The scenes that this work may have as motifs, the closest first."""
+        closeness = self._vectors @ self._clip.of_picture(picture) - _HUB_PENALTY * self._hubness
+        # A scene that is close by accident is close alone, without the others on its subject.
+        by_subject = np.bincount(self._subjects, closeness) / np.bincount(self._subjects)
+        order = np.argsort(-(closeness + by_subject[self._subjects]), kind="stable")
+        ranked = (self._scenes[place] for place in order)
+        return tuple(islice((one for one in ranked if not self._rules.faults(one, work)), count))
