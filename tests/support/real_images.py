@@ -53,6 +53,12 @@ class Replay:
         self._slots = {work.id: next(dealt) for work in self.works}
         self._files = _files(folder)
 
+    def adopt(self, works):
+        """These works in place of its own. An artist's works all share that artist's slot."""
+        slots = {work.artist: self._slots[work.id] for work in self.works}
+        self.works, self.others = list(works), []
+        self._slots = {work.id: slots[work.artist] for work in works}
+
     def evidence(self, engine, plant):
         """From a few stored crops of each picture."""
         planter = Planter(self.works + self.others, plant)
