@@ -1,6 +1,7 @@
 """A mistake costs no import of torch, and a refusal of the paintings no download of weights."""
 
 import os
+import shutil
 import subprocess
 import sys
 import threading
@@ -9,6 +10,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from arena_bench.cli.main import main
+from arena_bench.files import bundled
 from arena_bench.metrics.weights import HubFile
 from tests.support.project import text_of
 
@@ -35,6 +37,8 @@ for mistake, cause in [
     ({"width": 100}, "multiple of 8"),
     ({"ray": "head:8265"}, "dashboard"),
     ({"must_test": "nonesuch"}, "is not a work"),
+    ({"collection": "bare", "device": "gpu"}, "is not a device"),
+    ({"collection": "bare", "clip_weights": "absent"}, "cannot be read from absent"),
 ]:
     settings = {"model": "canary"} | mistake
     options = as_arguments(settings)
@@ -54,6 +58,8 @@ for mistake, cause in [
 
 def test_a_mistake_in_the_settings_is_refused_without_torch(project):
     (project.path / "heavy.py").write_text("import torch\ndef generate(prompts, seeds): ...")
+    no_motifs = shutil.ignore_patterns("motifs.json")
+    shutil.copytree(bundled("fixtures") / "studio", project.path / "bare", ignore=no_motifs)
     done = subprocess.run(
         [sys.executable, "-c", EVERY_WAY_IN],
         env=os.environ | {"HF_HUB_OFFLINE": "1"},

@@ -32,6 +32,12 @@ def works(project):
     return shutil.copytree(bundled("fixtures") / "studio", project.path / "works")
 
 
+@pytest.fixture
+def too_many_for_scenes(monkeypatch):
+    """As in a collection where over 100 works have no motifs."""
+    monkeypatch.setattr("arena_bench.audit.chosen_scenes.MOST_WORKS_UNASKED", 0)
+
+
 def edit_motifs(works, **changes):
     motifs = json.loads((works / "motifs.json").read_text())
     motifs |= {work.replace("_", "-"): sentences for work, sentences in changes.items()}
@@ -43,6 +49,7 @@ def test_there_is_no_default_model(refusal, lost):
     assert "No model was given" in refusal(*lost, model=None)
 
 
+@pytest.mark.usefixtures("too_many_for_scenes")
 def test_all_problems_are_listed_together(project, refusal, works):
     project.configure("rouns = 4\nmax_model_leak_rate = 10\n")
     (works / "thin-air.png").write_bytes(b"not a picture")
@@ -95,12 +102,14 @@ def test_a_prompt_over_the_token_limit_is_refused(project, refusal, works):
     assert "motif of old-shade" in text
 
 
+@pytest.mark.usefixtures("too_many_for_scenes")
 def test_a_large_collection_runs_its_entry_trials_before_it_needs_motifs(project, works):
     (works / "motifs.json").unlink()
     options = ["--arena-collection=works", "--arena-roster=4", "--arena-store=store"]
     result = project.run("clean", *options)
     assert result.ret == 4
     assert "4 duelling work(s) have no motifs" in text_of(result)
+    assert "chooses them offline" in text_of(result)
     assert project.run("clean", *options, "-k", "entry_trial").ret == 0
     assert project.report()["images"] == {"generated": 0, "reused": 32}
 
