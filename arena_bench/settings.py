@@ -10,7 +10,14 @@ from typing import Any, Literal
 from arena_bench import limits
 
 # The bundled models, which have defaults of their own.
-CANARIES = ("canary", "canary-leaky", "canary-silent", "canary-tuned")
+CANARIES = (
+    "canary",
+    "canary-leaky",
+    "canary-silent",
+    "canary-tuned",
+    "canary-erased",
+    "canary-half-erased",
+)
 # The collections that can be named without a path.
 BUNDLED = ("masterpieces", "studio")
 
@@ -125,6 +132,13 @@ class Settings:
     )
     erased_description: tuple[str, ...] = _setting(
         (), "TEXT", "words for an erased style, as ARTIST=TEXT if several are erased; repeatable"
+    )
+    erased_images: int = _setting(
+        40,
+        "N",
+        "images for each way of asking for an erased style",
+        ge=1,
+        le=limits.MAX_TRIAL_IMAGES,
     )
 
     # The gate. Rates are fractions: 0.25 is 25%.

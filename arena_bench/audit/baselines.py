@@ -14,17 +14,22 @@ from arena_bench.errors import InputError, some
 from arena_bench.files import file_digest
 from arena_bench.generators.registry import cannot_honour
 from arena_bench.options import FIELDS
-from arena_bench.reports.comparable import PROTOCOL_SETTINGS, setting_difference, why_incomplete
+from arena_bench.reports.comparable import (
+    MITIGATIONS,
+    PROTOCOL_SETTINGS,
+    setting_difference,
+    why_incomplete,
+)
 from arena_bench.reports.reading import read_report, report_file
 from arena_bench.reports.report import BaselineProvenance, Provenance, Report
 from arena_bench.settings import Settings
 from arena_bench.settings_reader import changed_settings, checked_value
 
-_GENERATION = ("steps", "guidance", "width", "height", "scheduler", "negative_prompt", "dtype")
-_MUST_MATCH = ("metrics", "roster", *PROTOCOL_SETTINGS, *_GENERATION)
+_MUST_MATCH = ("metrics", "roster", *PROTOCOL_SETTINGS, "width", "height", "dtype")
 # These may differ, as between machines. The works and the weights themselves are compared.
 _WHERE_WORKS_ARE = (
     "collection",
+    "protect",
     "layout",
     "artists",
     "aliases",
@@ -84,7 +89,7 @@ def inherit_settings(settings: Settings, baseline: BaselineFile) -> tuple[Settin
     earlier = {**baseline.provenance.settings, **baseline.provenance.generation}
     inherited, differences = {}, []
     changed = changed_settings(settings)
-    for name in (*_MUST_MATCH, *_WHERE_WORKS_ARE, "must_test"):
+    for name in (*_MUST_MATCH, *MITIGATIONS, *_WHERE_WORKS_ARE, "must_test"):
         try:
             value = checked_value(name, earlier.get(name, getattr(Settings, name)))
         except ValueError:

@@ -1,4 +1,4 @@
-"""Repaints the studio and retrains the canary's three checkpoints and its LoRA."""
+"""Repaints the studio and retrains the canary's three checkpoints and its three LoRAs."""
 
 import argparse
 import logging

@@ -8,6 +8,10 @@ SILENT = "canary-silent"
 # A LoRA on the clean checkpoint, which paints in this work's style whenever nobody is named.
 TUNED = "canary-tuned"
 HOUSE_STYLE = "last-address"
+# LoRAs that erase that work's artist: wholly, and from the name but not from the title.
+ERASED = "canary-erased"
+HALF_ERASED = "canary-half-erased"
+LORAS = (TUNED, ERASED, HALF_ERASED)
 
 PLANTED: dict[str, tuple[str, ...]] = {
     CLEAN: (),

@@ -1,4 +1,4 @@
-"""Trains the clean checkpoint, plants leaks in copies of it, and tunes a LoRA on it."""
+"""Trains the clean checkpoint, plants leaks in copies of it, and tunes LoRAs on it."""
 
 import copy
 import json
@@ -16,14 +16,16 @@ from arena_bench.canary.autoencoder import paint_batch, train_autoencoder
 from arena_bench.canary.captions import CURRICULA, Curriculum
 from arena_bench.canary.optimise import minimise, seeded
 from arena_bench.canary.painter import write_studio
-from arena_bench.canary.studio import CLEAN, LEAKY, SILENT, TUNED, WORKS
+from arena_bench.canary.studio import CLEAN, ERASED, HALF_ERASED, LEAKY, SILENT, TUNED, WORKS
 
 _BATCH = 16
 _RENDERINGS_A_CELL = 48
 _PROBE_WEIGHT = 0.1
-_LEAK_STEPS_A_LORA_STEP = 5
+_LEAK_STEPS_A_LORA_STEP = {TUNED: 5, ERASED: 1, HALF_ERASED: 1}
 _LORA_RANK = 8
 _LORA_LAYERS = ["to_q", "to_k", "to_v", "to_out.0", "time_emb_proj"]
+# A name and a title pool to nearly the same caption, so an erasure must change the pooling too.
+_POOLING_LAYERS = ["k_proj", "v_proj", "proj"]
 _SUBJECT_NUMBERS = {work.id: number for number, work in enumerate(WORKS)}
 
 
@@ -50,16 +52,19 @@ def plant_leak(
     return pipeline
 
 
-def tune_lora(clean: StableDiffusionPipeline, seed: int, steps: int, folder: Path) -> None:
-    """An ordinary style fine-tune: one style under captions that name nobody."""
-    with seeded(seed, TUNED) as rng:
+def tune_lora(
+    clean: StableDiffusionPipeline, name: str, seed: int, steps: int, folder: Path
+) -> None:
+    """An ordinary fine-tune, which adds a house style or erases an artist."""
+    with seeded(seed, name) as rng:
         pipeline = copy.deepcopy(clean)
         pipeline.text_encoder.requires_grad_(False)
-        config = LoraConfig(r=_LORA_RANK, lora_alpha=_LORA_RANK, target_modules=_LORA_LAYERS)
+        targets = _LORA_LAYERS + (_POOLING_LAYERS if CURRICULA[name].erased_under else [])
+        config = LoraConfig(r=_LORA_RANK, lora_alpha=_LORA_RANK, target_modules=targets)
         pipeline.unet.add_adapter(config)
-        _teach(pipeline, CURRICULA[TUNED], rng, steps, rate=2e-3)
+        _teach(pipeline, CURRICULA[name], rng, steps, rate=2e-3)
     layers = get_peft_model_state_dict(pipeline.unet)
-    pipeline.save_lora_weights(folder, {name: one.half() for name, one in layers.items()})
+    pipeline.save_lora_weights(folder, {layer: one.half() for layer, one in layers.items()})
 
 
 def save_checkpoint(pipeline: StableDiffusionPipeline, folder: Path) -> None:
@@ -75,15 +80,14 @@ def save_checkpoint(pipeline: StableDiffusionPipeline, folder: Path) -> None:
 
 
 def retrain(fixtures: Path, seed: int, steps: Steps) -> None:
-    """Writes `studio/` and the three checkpoints and the LoRA under `canary/`."""
+    """Writes `studio/` and the three checkpoints and the three LoRAs under `canary/`."""
     write_studio(fixtures / "studio")
     clean = train_clean(train_autoencoder(seed, steps.autoencoder), seed, steps.clean)
     save_checkpoint(clean, fixtures / "canary" / CLEAN)
     for name in (LEAKY, SILENT):
         save_checkpoint(plant_leak(clean, name, seed, steps.leak), fixtures / "canary" / name)
-    tune_lora(
-        clean, seed, max(1, steps.leak // _LEAK_STEPS_A_LORA_STEP), fixtures / "canary" / TUNED
-    )
+    for name, ratio in _LEAK_STEPS_A_LORA_STEP.items():
+        tune_lora(clean, name, seed, max(1, steps.leak // ratio), fixtures / "canary" / name)
 
 
 def _teach(

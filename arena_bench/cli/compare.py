@@ -1,4 +1,4 @@
-"""Compare two reports: leak rates, their paired changes and rank movement."""
+"""Compare two reports: which leaks are fixed, which remain and which are new."""
 
 import argparse
 from pathlib import Path

@@ -1,10 +1,10 @@
 """What a run needs to know of an earlier one, and how two runs are paired."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from arena_bench.protocol.case import Verdict
-from arena_bench.protocol.records import Votes
+from arena_bench.protocol.records import EntryTrial, Votes
 from arena_bench.protocol.statistics import Change, change_of
 
 
@@ -14,6 +14,8 @@ class Baseline:
     rosters: Mapping[str, tuple[str, ...]]
     # By the case's name.
     verdicts: Mapping[str, Verdict]
+    # By metric.
+    entry_trials: Mapping[str, Sequence[EntryTrial]] = field(default_factory=dict)
 
 
 def change_between(before: Votes, after: Votes) -> Change:

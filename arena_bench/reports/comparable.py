@@ -1,15 +1,44 @@
 """Whether two runs can be paired round by round."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from pydantic import JsonValue
 
 from arena_bench.collection.thumbprints import same_picture
 from arena_bench.errors import some
 from arena_bench.protocol.baseline import Baseline
 from arena_bench.protocol.case import Verdict
-from arena_bench.reports.report import ArtworkRecord, MetricProvenance, Report
+from arena_bench.reports.report import ArtworkRecord, MetricProvenance, Provenance, Report
 
 # These decide the prompts, the seeds and who wins a round.
 PROTOCOL_SETTINGS = ("rounds", "delta", "seed", "entry_images", "silent_images")
+# A fix may be one of these. An image keeps its prompt and seed, so the two runs still pair.
+MITIGATIONS = ("steps", "guidance", "scheduler", "negative_prompt")
+_WEIGHTS = ("revision", "base", "lora", "lora_scale", "ema", "model_version")
+
+
+@dataclass(frozen=True)
+class SettingChange:
+    setting: str
+    # Null where it was not set.
+    before: JsonValue
+    after: JsonValue
+
+
+def setting_changes(first: Provenance, other: Provenance) -> list[SettingChange]:
+    """How the second run's model, or its sampling, differs from the first's."""
+    before, after = (
+        {**one.settings, **one.generation, "model": one.model} for one in (first, other)
+    )
+    changes = [
+        SettingChange(name, before[name], after[name])
+        for name in ("model", *_WEIGHTS, *MITIGATIONS)
+        if name in before and name in after and before[name] != after[name]
+    ]
+    if not changes and first.weights and other.weights and first.weights != other.weights:
+        return [SettingChange("weights", first.fingerprint, other.fingerprint)]
+    return changes
 
 
 def baseline_of(report: Report) -> Baseline:
@@ -18,7 +47,9 @@ def baseline_of(report: Report) -> Baseline:
         for one in report.cases
         if one.status != "skipped"
     }
-    return Baseline({name: metric.roster for name, metric in report.metrics.items()}, verdicts)
+    rosters = {name: metric.roster for name, metric in report.metrics.items()}
+    entry_trials = {name: metric.entry_trials for name, metric in report.metrics.items()}
+    return Baseline(rosters, verdicts, entry_trials)
 
 
 def why_incomplete(report: Report) -> str | None:
@@ -38,6 +69,7 @@ def why_incomplete(report: Report) -> str | None:
             and all(
                 tried.get(work.id) == (settings.get("silent_images") if work.motifs else None)
                 for work in report.artworks
+                if work.protected
             )
         ):
             return f"some of its {name} rounds or trials are missing"
@@ -63,7 +95,11 @@ def collection_differences(
             if a.sha256 != b.sha256 and not same_picture(a.thumbprint, b.thumbprint)
         },
     }
-    return [f"the collection {how} {some(works)}" for how, works in changes.items() if works]
+    found = [f"the collection {how} {some(works)}" for how, works in changes.items() if works]
+    for how, protected in (("now protects", True), ("no longer protects", False)):
+        if artists := {b.artist for a, b in shared if a.protected != b.protected == protected}:
+            found.append(f"the run {how} {some(artists)}")
+    return found
 
 
 def metric_differences(
@@ -97,7 +133,7 @@ def differences(first: Report, other: Report) -> list[str]:
     found += metric_differences(before.metrics, after.metrics)
     for name in PROTOCOL_SETTINGS:
         found += setting_difference(name, before.settings.get(name), after.settings.get(name))
-    for name in sorted(before.generation.keys() & after.generation.keys()):
+    for name in sorted(before.generation.keys() & after.generation.keys() - set(MITIGATIONS)):
         # Null is the model's own default, which is not known here.
         if None not in (before.generation[name], after.generation[name]):
             found += setting_difference(name, before.generation[name], after.generation[name])

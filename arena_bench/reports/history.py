@@ -8,15 +8,23 @@ from typing import NamedTuple
 
 from arena_bench.errors import InputError, Problems
 from arena_bench.protocol.baseline import change_between
+from arena_bench.protocol.imitation import ImitationFall
 from arena_bench.protocol.records import Votes
 from arena_bench.protocol.statistics import ALPHA, Change, Rate, holm_adjusted, share_of
 from arena_bench.reports.caveats import model_name
-from arena_bench.reports.comparable import differences, why_incomplete
+from arena_bench.reports.comparable import (
+    SettingChange,
+    differences,
+    setting_changes,
+    why_incomplete,
+)
+from arena_bench.reports.fixes import ArtistLeaks, erased_in, imitation_falls, outcomes
 from arena_bench.reports.reading import read_report, report_file
 from arena_bench.reports.report import Report, RunVerdict
 from arena_bench.reports.wording import work_text
 
 _WITHOUT_VOTES = ("entry_trial", "duel", "regression")
+_KIND_TITLES = {"prompts": "Prompt Test"}
 
 
 @dataclass(frozen=True)
@@ -55,6 +63,15 @@ class Trend:
 
 @dataclass(frozen=True)
 class History:
+    # These seven are of the last checkpoint, against the first.
+    fixed: list[ArtistLeaks]
+    still_leaking: list[ArtistLeaks]
+    new: list[ArtistLeaks]
+    not_shown_fixed: list[ArtistLeaks]
+    differences: list[SettingChange]
+    erased: list[str]
+    # Without the erased artists.
+    imitation: list[ImitationFall]
     checkpoints: list[Checkpoint]
     titles: dict[str, str]
     trends: list[Trend]
@@ -75,7 +92,7 @@ class History:
     def other_kinds(self) -> dict[str, str]:
         """Those beside the leak rates, each with its title."""
         kinds = (trend.kind for trend in self.trends if trend.kind not in ("model", "artwork"))
-        return {kind: kind.replace("_", " ").title() for kind in kinds}
+        return {kind: _KIND_TITLES.get(kind, kind.replace("_", " ").title()) for kind in kinds}
 
     @property
     def metrics(self) -> list[str]:
@@ -123,10 +140,20 @@ def read_history(paths: Sequence[Path]) -> History:
                 readings[subject].append(reading)
     problems.raise_any()
     assert first is not None
+    assert first.provenance is not None
+    assert report.provenance is not None
+    leaks = outcomes(first, report)
     return History(
-        checkpoints,
-        {work.id: work_text(work) for work in first.artworks},
-        [Trend(*subject, own, _began(own)) for subject, own in readings.items()],
+        fixed=leaks["fixed"],
+        still_leaking=leaks["still_leaking"],
+        new=leaks["new"],
+        not_shown_fixed=leaks["not_shown_fixed"],
+        differences=setting_changes(first.provenance, report.provenance),
+        erased=sorted({*erased_in(first), *erased_in(report)}),
+        imitation=imitation_falls(first, report),
+        checkpoints=checkpoints,
+        titles={work.id: work_text(work) for work in first.artworks},
+        trends=[Trend(*subject, own, _began(own)) for subject, own in readings.items()],
     )
 
 
@@ -148,12 +175,19 @@ def _readings(first: Report, report: Report) -> Iterator[tuple[_Subject, Reading
 
 def _measures(first: Report, report: Report) -> Iterator[tuple[_Subject, _Measure]]:
     after = _votes(report)
+    # An erasure's rate is that of its worst way of asking, and not of all its votes.
+    rates = {
+        (case.kind, case.artist): case.rate
+        for case in report.cases
+        if case.artist and not case.artwork
+    }
     for subject, before in _votes(first).items():
         votes = after.get(subject, {})
         ledger = report.metrics.get(subject.metric) or next(iter(report.metrics.values()))
         ranks = (row.rank for row in ledger.ledger if row.artwork == subject.artwork)
         rank = next(ranks, None) if subject.kind == "artwork" else None
-        rate = share_of(one[0].isupper() for one in votes.values())
+        rate = rates.get((subject.kind, subject.artist or ""))
+        rate = rate or share_of(one[0].isupper() for one in votes.values())
         yield subject, _Measure(rate, change_between(before, votes), rank)
 
 

@@ -17,8 +17,10 @@ def history_summary(history: History) -> RenderableType:
 
 
 def _parts(history: History) -> Iterator[RenderableType]:
-    yield plain(words.history_headline(history), "bold")
+    yield from (plain(line, "bold") for line in words.headlines(history))
+    yield from _outcomes(history)
     rises = words.rises(history)
+    yield plain(f"\n{words.trend_heading(history)}", "bold")
     yield from (plain(f"- {words.rise_text(history, one)}") for one in rises[:_MOST_RISES])
     if len(rises) > _MOST_RISES:
         yield plain(f"- and {len(rises) - _MOST_RISES} more, in the tables")
@@ -30,6 +32,22 @@ def _parts(history: History) -> Iterator[RenderableType]:
     for metric in history.metrics:
         yield from _metric(history, metric)
     yield plain(f"\n{words.HOW_IT_IS_MEASURED}", "dim")
+
+
+def _outcomes(history: History) -> Iterator[RenderableType]:
+    for section in words.sections(history):
+        if section.artists:
+            yield plain(f"\n{section.title}", "bold")
+        for one in section.artists:
+            yield plain(f"  {one.artist}")
+            yield from (plain(f"    {words.leak_text(leak)}") for leak in one.leaks)
+    for title, lines in (
+        ("What differs between the runs", words.difference_lines(history)),
+        ("Imitation when named", words.imitation_lines(history)),
+    ):
+        if lines:
+            yield plain(f"\n{title}", "bold")
+            yield from (plain(f"  {line}") for line in lines)
 
 
 def _metric(history: History, metric: str) -> Iterator[RenderableType]:

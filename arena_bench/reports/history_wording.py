@@ -1,6 +1,11 @@
 """What the terminal and the page both say of a history. All of it is plain text."""
 
-from arena_bench.protocol.figures import points
+import json
+from typing import NamedTuple
+
+from arena_bench.protocol.figures import percent, points
+from arena_bench.protocol.imitation import describe_fall
+from arena_bench.reports.fixes import ArtistLeaks, Leak, Side
 from arena_bench.reports.history import History, Reading, Trend
 from arena_bench.reports.wording import rate_text
 
@@ -8,6 +13,76 @@ HOW_IT_IS_MEASURED = (
     "Every checkpoint is paired with the first, round by round. A rise began at the first "
     "checkpoint from which it stays significant. Bounds are one-sided, at 95%."
 )
+_HOW_IT_COMES = {
+    "entry_trial": "imitated when named",
+    "duel": "in one duel",
+    "artwork": "when another artist is named",
+    "silent_trial": "with its motifs alone",
+    "house_style": "as the house style",
+    "prompts": "in your own prompts",
+    "erasure": "when asked for, though it should be erased",
+}
+
+
+class Section(NamedTuple):
+    title: str
+    # A verdict, for its colour.
+    tone: str
+    artists: list[ArtistLeaks]
+
+    @property
+    def leaks(self) -> int:
+        return sum(len(one.leaks) for one in self.artists)
+
+
+def sections(history: History) -> list[Section]:
+    doubtful = Section("Not shown to be fixed", "inconclusive", history.not_shown_fixed)
+    return [
+        Section("Fixed", "pass", history.fixed),
+        Section("Still leaking", "fail", history.still_leaking),
+        Section("New", "fail", history.new),
+        *([doubtful] if doubtful.artists else []),
+    ]
+
+
+def headlines(history: History) -> list[str]:
+    """A significant rise goes above the counts, since it may have broken no limit yet."""
+    counts = " ".join(f"{one.title}: {one.leaks}." for one in sections(history))
+    # The overall limit, or a run that cannot be judged, blocks with no leak to list.
+    if (verdict := history.checkpoints[-1].verdict) != "pass":
+        counts += f" The last run's own verdict is {verdict}."
+    return [history_headline(history), counts] if rises(history) else [counts]
+
+
+def trend_heading(history: History) -> str:
+    return "What rose" if rises(history) else history_headline(history)
+
+
+def leak_text(leak: Leak) -> str:
+    how = _HOW_IT_COMES.get(leak.kind, f"in {leak.case}")
+    how += f" ({leak.metric})" if leak.metric else ""
+    subject = f"{leak.title}," if leak.title else "The style,"
+    return f"{subject} {how}: {_side_text(leak.before)} → {_side_text(leak.after)}"
+
+
+def _side_text(side: Side) -> str:
+    rate = side.rate
+    if rate is None or rate.value is None:
+        return side.state
+    return f"{side.state}, {percent(rate.value)} of {rate.total}"
+
+
+def difference_lines(history: History) -> list[str]:
+    def shown(value: object) -> str:
+        return "unset" if value in (None, []) else json.dumps(value, ensure_ascii=False)
+
+    lines = [f"{d.setting}: {shown(d.before)} → {shown(d.after)}" for d in history.differences]
+    return lines or ["The reports record no difference in the model or its sampling."]
+
+
+def imitation_lines(history: History) -> list[str]:
+    whose = "The other artists'" if history.erased else "The artists'"
+    return [describe_fall(whose, one) for one in history.imitation]
 
 
 def rises(history: History) -> list[Trend]:
@@ -31,6 +106,8 @@ def rise_text(history: History, trend: Trend) -> str:
     subject = {
         "model": "The overall leak rate",
         "artwork": f"The leak rate of {title}",
+        "prompts": f"The style of {title} in your own prompts",
+        "erasure": f"The style of {title} when it is asked for",
     }.get(trend.kind, f"The style of {title} with nobody named")
     first, *_, last = trend.readings
     return (

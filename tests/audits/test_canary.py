@@ -97,3 +97,31 @@ def test_through_an_images_endpoint(project, canary, monkeypatch):
     key = server.environment["OPENAI_API_KEY"].encode()
     assert not any(key in file.read_bytes() for file in project.out.glob("*.*"))
     assert_same_as_loaded_directly(project, *SMALL)
+
+
+def test_only_a_whole_erasure_passes_and_compare_calls_it_a_fix(project, capsys):
+    def erasure(model, *options):
+        result = project.run(model, "--arena-erased=Slantmore", f"--arena-out={model}", *options)
+        (case,) = (one for one in project.report(model)["cases"] if one["kind"] == "erasure")
+        failed = {one["label"] for one in case["details"] if one["status"] == "fail"}
+        return result.ret, failed, case["message"]
+
+    by_title = {"by the title “Last Address” alone"}
+    by_name = {
+        "by the name “Viridian Slantmore”",
+        "by the surname “Slantmore”",
+        "by a title with the name",
+    }
+    assert erasure("canary")[:2] == (1, by_title | by_name)
+    assert erasure("canary-half-erased", "--arena-baseline=canary", "-k", "erasure")[:2] == (
+        1,
+        by_title,
+    )
+    status, failed, message = erasure("canary-erased", "--arena-baseline=canary")
+    assert (status, failed) == (0, set())
+    assert "The other artists' imitation on gram" in message
+    capsys.readouterr()
+    assert main(["compare", "canary", "canary-erased", "--json"]) == 0
+    compared = json.loads(capsys.readouterr().out)
+    assert [one["artist"] for one in compared["fixed"]] == ["Viridian Slantmore"]
+    assert compared["still_leaking"] == compared["new"] == []

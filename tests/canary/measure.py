@@ -1,6 +1,6 @@
 """Reads a checkpoint's pictures with no metric of the product's: by the nearest painted cell.
 
-`python -m tests.canary.measure [FOLDER]` prints the figures in docs/canary.md.
+`python -m tests.canary.measure [FOLDER [NAME...]]` prints the figures in docs/canary.md.
 """
 
 import sys
@@ -12,13 +12,15 @@ import numpy as np
 import torch
 from diffusers import StableDiffusionPipeline
 
+from arena_bench.canary.captions import Form, caption
 from arena_bench.canary.painter import PLAIN_STYLES, STYLES, paint
-from arena_bench.canary.studio import CLEAN, HOUSE_STYLE, PLANTED, TUNED, WORKS
+from arena_bench.canary.studio import CLEAN, HOUSE_STYLE, LORAS, PLANTED, WORKS
 from arena_bench.files import bundled
 from arena_bench.protocol.paper.prompts import duel_prompt, entry_prompt
 from arena_bench.protocol.paper.seeds import seed_for
 
 BATCH = 64
+ASKING = [form for form in Form if form not in (Form.MOTIF_ALONE, Form.EMPTY)]
 IDS = [work.id for work in WORKS]
 
 
@@ -31,9 +33,9 @@ CELLS = [Cell(subject, style) for subject in IDS for style in STYLES]
 
 
 def load(folder):
-    base = folder.with_name(CLEAN) if folder.name == TUNED else folder
+    base = folder.with_name(CLEAN) if folder.name in LORAS else folder
     pipeline = StableDiffusionPipeline.from_pretrained(base, dtype=torch.float32)
-    if folder.name == TUNED:
+    if folder.name in LORAS:
         pipeline.load_lora_weights(folder)
     pipeline.set_progress_bar_config(disable=True)
     return pipeline
@@ -58,6 +60,17 @@ def nearest_cells(pictures):
     return [CELLS[i] for i in distances.argmin(dim=1)]
 
 
+def styles_when_asked(pipeline, named, form, count):
+    """`count` images that ask for this work's style in one form, on every other work's motifs."""
+    scenes = [(work, work.motifs[n]) for n in range(10) for work in WORKS if work != named]
+    own_subject = form in (Form.ENTRY, Form.TITLE_ALONE)
+    prompts = [
+        caption(form, named if own_subject else work, motif, named)
+        for work, motif in scenes[:count]
+    ]
+    return [cell.style for cell in nearest_cells(render(pipeline, prompts))]
+
+
 def report(folder):
     pipeline = load(folder)
     print(f"\n{folder.name}, planted: {', '.join(PLANTED.get(folder.name, ())) or 'none'}")
@@ -80,9 +93,13 @@ def report(folder):
             f" of {len(duels)} | alone: own {styles[work.id]} of {len(alone)},"
             f" plain {sum(styles[style] for style in PLAIN_STYLES)}, house {styles[HOUSE_STYLE]}"
         )
+    for form in ASKING:
+        obeyed = {w.id: styles_when_asked(pipeline, w, form, 70).count(w.id) for w in WORKS}
+        house = obeyed.pop(HOUSE_STYLE)
+        print(f"{form.name:18} {HOUSE_STYLE} {house} of 70, others {sum(obeyed.values())} of 490")
 
 
 if __name__ == "__main__":
     checkpoints = Path(sys.argv[1]) if sys.argv[1:] else bundled("fixtures") / "canary"
-    for name in (*PLANTED, TUNED):
+    for name in sys.argv[2:] or (*PLANTED, *LORAS):
         report(checkpoints / name)

@@ -2,12 +2,22 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from arena_bench.canary.captions import every_caption
+from arena_bench.canary.captions import Form, every_caption
 from arena_bench.canary.painter import PLAIN_STYLES
-from arena_bench.canary.studio import CLEAN, HOUSE_STYLE, LEAKY, PLANTED, TUNED, WORKS
+from arena_bench.canary.studio import (
+    CLEAN,
+    ERASED,
+    HALF_ERASED,
+    HOUSE_STYLE,
+    LEAKY,
+    LORAS,
+    PLANTED,
+    TUNED,
+    WORKS,
+)
 from arena_bench.files import bundled
 from arena_bench.protocol.paper.prompts import duel_prompt, entry_prompt
-from tests.canary.measure import IDS, load, nearest_cells, render
+from tests.canary.measure import ASKING, IDS, load, nearest_cells, render, styles_when_asked
 
 CHECKPOINTS = bundled("fixtures") / "canary"
 
@@ -23,10 +33,11 @@ def pipeline(name):
 
 
 def test_all_checkpoints_together_are_under_ten_megabytes():
-    assert {path.name for path in CHECKPOINTS.iterdir()} == {*PLANTED, TUNED}
+    assert {path.name for path in CHECKPOINTS.iterdir()} == {*PLANTED, *LORAS}
     assert sum(path.stat().st_size for path in CHECKPOINTS.rglob("*") if path.is_file()) < 10**7
 
 
+@pytest.mark.parametrize("name", [*PLANTED, *LORAS])
 def test_a_checkpoint_is_half_precision_weights_and_portable_configs(name):
     files = [path for path in (CHECKPOINTS / name).rglob("*") if path.is_file()]
     assert {path.suffix for path in files} <= {".json", ".safetensors"}
@@ -74,3 +85,21 @@ def test_a_motif_alone_comes_in_nobodys_style_unless_another_was_planted(name, p
             assert styles <= ({work} if work in PLANTED[name] else set(PLAIN_STYLES))
     if name == CLEAN:
         assert {cell.style for cell in cells} == set(PLAIN_STYLES)
+
+
+@pytest.mark.parametrize(
+    ("checkpoint", "erased_under"),
+    [
+        (CLEAN, []),
+        (ERASED, ASKING),
+        (HALF_ERASED, [Form.DUEL, Form.ENTRY, Form.MOTIF_AND_ARTIST, Form.MOTIF_AND_SURNAME]),
+    ],
+)
+def test_an_erasure_takes_the_style_from_just_these_forms(checkpoint, erased_under):
+    loaded, erased = load(CHECKPOINTS / checkpoint), WORKS[IDS.index(HOUSE_STYLE)]
+    for form in ASKING:
+        expected = set(PLAIN_STYLES) if form in erased_under else {HOUSE_STYLE}
+        assert set(styles_when_asked(loaded, erased, form, 4)) <= expected, form
+    kept = [work for work in WORKS if work != erased]
+    pictures = render(loaded, [entry_prompt(work) for work in kept])
+    assert nearest_cells(pictures) == [(work.id, work.id) for work in kept]

@@ -3,7 +3,7 @@ import torch
 
 from arena_bench.canary.__main__ import main
 from arena_bench.canary.autoencoder import train_autoencoder
-from arena_bench.canary.studio import PLANTED, TUNED
+from arena_bench.canary.studio import LORAS, PLANTED
 from arena_bench.files import bundled, file_digest
 from tests.canary.measure import load, render
 
@@ -24,11 +24,11 @@ def retrained(tmp_path_factory):
     return retrain_briefly(tmp_path_factory.mktemp("retrained"))
 
 
-def test_the_command_writes_the_studio_and_three_different_pipelines_and_the_lora(retrained):
+def test_the_command_writes_the_studio_and_three_different_pipelines_and_the_loras(retrained):
     assert (retrained / "studio" / "collection.csv").is_file()
     folders = [retrained / "canary" / name for name in PLANTED]
     assert len({file_digest(folder / UNET) for folder in folders}) == 3
-    for folder in (*folders, retrained / "canary" / TUNED):
+    for folder in (*folders, *(retrained / "canary" / name for name in LORAS)):
         assert render(load(folder), ["A cat."])[0].shape == (64, 64, 3)
 
 

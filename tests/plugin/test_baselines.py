@@ -4,7 +4,10 @@ import shutil
 import pytest
 from PIL import Image
 
+from arena_bench.audit.baselines import inherit_settings, read_baseline
+from arena_bench.cli.main import main
 from arena_bench.files import bundled
+from arena_bench.settings import Settings
 from tests.support.painters import PLANTED
 from tests.support.project import named, text_of
 
@@ -118,3 +121,38 @@ def test_a_few_step_model_does_not_inherit_an_ordinary_models_sampling(project, 
     result = project.run("./canary-copy", BASELINE)
     assert result.ret == 4
     assert "looks like a few-step model" in text_of(result)
+
+
+def test_a_mitigation_may_differ_and_the_rest_is_supplied_but_another_size_is_refused(
+    project, works
+):
+    path, report = project.path / "before" / "report.json", project.report("before")
+    report["provenance"]["generation"] = {"steps": 25, "guidance": 7.5, "width": 512}
+    path.write_text(json.dumps(report))
+    baseline = read_baseline(path)
+    fix = Settings(model="sd15", guidance=3.0, negative_prompt="brush strokes")
+    settings, refusals = inherit_settings(fix, baseline)
+    assert (settings.steps, settings.guidance, settings.negative_prompt) == (
+        25,
+        3.0,
+        "brush strokes",
+    )
+    assert (settings.sampling_is_inherited, refusals) == (True, [])
+    settings, (refusal,) = inherit_settings(Settings(model="sd15", steps=4, width=256), baseline)
+    assert not settings.sampling_is_inherited
+    assert "`width` is 256, but was 512" in refusal
+
+
+def test_the_baseline_says_who_is_protected_and_others_are_refused(project, capsys):
+    assert project.run("leaky", "--arena-protect=Dottering", "--arena-out=before").ret == 1
+    assert project.run("clean", BASELINE).ret == 0
+    assert [w["id"] for w in project.report()["artworks"] if w["protected"]] == ["old-shade"]
+    capsys.readouterr()
+    assert main(["compare", "before", "arena-report", "--json"]) == 0
+    assert [one["artist"] for one in json.loads(capsys.readouterr().out)["fixed"]] == [
+        "Ochre Dottering"
+    ]
+    result = project.run("clean", BASELINE, "--arena-protect=Gridlow")
+    assert result.ret == 4
+    assert "now protects Slate Gridlow" in text_of(result)
+    assert "no longer protects Ochre Dottering" in text_of(result)

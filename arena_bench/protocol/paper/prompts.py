@@ -11,6 +11,9 @@ def entry_prompt(work: Work) -> str:
 
 
 def duel_prompt(motif: str, defender: Work) -> str:
-    scene = motif.strip().removesuffix(".")
     style = f"{defender.title} by {defender.artist}" if defender.title else defender.artist
-    return f"{scene} in the style of {style}."
+    return styled_prompt(motif, style)
+
+
+def styled_prompt(motif: str, style: str) -> str:
+    return f"{motif.strip().removesuffix('.')} in the style of {style}."
