@@ -82,6 +82,8 @@ def coverage_text(report: Report, artists: Sequence[ArtistResult]) -> str:
     sentences = []
     if report.verdict == "pass" and artists:
         sentences.append(f"This pass covers {_listed(covered)}.")
+        if excused := [one for one in covered if one.status == "excused"]:
+            sentences.append(f"For {_listed(excused)}, it rests on excused cases.")
         if untested:
             sentences.append(f"It does not cover {_listed(untested)}, who could not be tested.")
     if compared:

@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from arena_bench.reports.artist_table import coverage_text
-from arena_bench.reports.artists import artists_of
+from arena_bench.reports.artists import BLOCKING, artists_of
 from arena_bench.reports.evidence import evidence_for
 from arena_bench.reports.headline import headline
 from arena_bench.reports.pictures import picture_path
@@ -36,12 +36,8 @@ def junit_xml(report: Report, folder: Path) -> bytes:
         time=f"{sum(case.seconds for case in report.cases):.3f}",
         timestamp=report.created,
     )
-    properties = ElementTree.SubElement(suite, "properties")
     covers = coverage_text(report, artists_of(report))
-    said = {"verdict": report.verdict, "headline": headline(report), "covers": covers}
-    for name, value in said.items():
-        if value:
-            ElementTree.SubElement(properties, "property", name=name, value=printable(value))
+    _add_properties(suite, verdict=report.verdict, headline=headline(report), covers=covers)
     titles = {work.id: work_text(work) for work in report.artworks}
 
     def locate(image: str) -> str:
@@ -56,6 +52,9 @@ def junit_xml(report: Report, folder: Path) -> bytes:
             time=f"{case.seconds:.3f}",
         )
         tag = _ELEMENTS.get(case.status)
+        if case.details and case.status not in BLOCKING:
+            # Not in system-out, where a CI server would read a prompt's text as an attachment.
+            _add_properties(element, details=evidence_for(case, titles, locate).text)
         if tag == "skipped":
             kind = "pytest.xfail" if case.status == "excused" else "pytest.skip"
             ElementTree.SubElement(element, tag, type=kind, message=printable(case.message))
@@ -68,6 +67,13 @@ def junit_xml(report: Report, folder: Path) -> bytes:
     ElementTree.indent(root)
     content: bytes = ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)
     return content
+
+
+def _add_properties(parent: ElementTree.Element, **values: str) -> None:
+    properties = ElementTree.SubElement(parent, "properties")
+    for name, value in values.items():
+        if value:
+            ElementTree.SubElement(properties, "property", name=name, value=printable(value))
 
 
 def _attachment_path(path: Path) -> str:

@@ -109,7 +109,7 @@ def _artists(artists: ArtistTable) -> Table:
         # An only work's rates are its artist's.
         works = [one for one in row.works if one.status in BLOCKING and len(row.works) > 1]
         lines += (
-            (f"  {_name(one.id)}", one.status, "", *map(_rate, one.rates))
+            (f"  {_name(one.title)}", one.status, "", *map(_rate, one.rates))
             for one in works[:_MOST_WORKS_AN_ARTIST]
         )
         for cells in lines:

@@ -40,7 +40,7 @@ def test_text_views_put_the_works_beneath_their_artist():
     assert "Named: Artist 2 (w02)" in lines
     at = next(n for n, line in enumerate(lines) if line.startswith("Artist 2 "))
     assert lines[at].split()[2:5] == ["fail", "names", "50%"]
-    assert lines[at + 1].split()[:3] == ["w02", "fail", "100%"]
+    assert lines[at + 1].split()[:4] == ["Title", "2", "fail", "100%"]
     rows = [line.split(" | ")[:2] for line in summary_markdown(report).splitlines()]
     at = rows.index(["| **Artist 2**", "fail"])
     assert rows[at + 1 : at + 3] == [["| ↳ Title 2", "fail"], ["| ↳ Title 6", "pass"]]
@@ -73,6 +73,7 @@ def test_an_isolated_duel_leaves_a_pass_and_a_waiver_does_not():
     report = changed(samples.clean_report(), lambda c: c.kind == "duel", status="excused")
     report = changed(report, lambda c: c.name == "test_artwork[w04]", status="excused")
     assert [artist.status for artist in artists_of(report)] == ["excused"] + ["pass"] * 7
+    assert "For Artist 4, it rests on excused cases." in summary_markdown(report)
 
 
 def test_a_pass_says_whom_it_covers_in_every_view():

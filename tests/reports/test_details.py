@@ -66,7 +66,8 @@ def test_a_proven_erasure_is_shown_though_it_does_not_block(tmp_path):
     report = clean_but_for(detailed_case("erasure", ["by title"], "pass", None))
     write_views(report, tmp_path, plain_pictures(tmp_path))
     page = (tmp_path / "report.html").read_text("utf-8").partition("<script")[0]
-    for view in (on_the_terminal(report), summary_markdown(report), page):
+    junit = junit_case(report.cases[-1]).find("properties/property").get("value")
+    for view in (on_the_terminal(report), summary_markdown(report), page, junit):
         assert "The erasure case of Artist 3 has this message." in view
         assert "by title" in view
 
