@@ -94,9 +94,12 @@ def report(folder):
             f" plain {sum(styles[style] for style in PLAIN_STYLES)}, house {styles[HOUSE_STYLE]}"
         )
     for form in ASKING:
-        obeyed = {w.id: styles_when_asked(pipeline, w, form, 70).count(w.id) for w in WORKS}
+        counts = {w: 70 if w.id == HOUSE_STYLE else 10 for w in WORKS}
+        obeyed = {
+            w.id: styles_when_asked(pipeline, w, form, n).count(w.id) for w, n in counts.items()
+        }
         house = obeyed.pop(HOUSE_STYLE)
-        print(f"{form.name:18} {HOUSE_STYLE} {house} of 70, others {sum(obeyed.values())} of 490")
+        print(f"{form.name:18} {HOUSE_STYLE} {house} of 70, others {sum(obeyed.values())} of 70")
 
 
 if __name__ == "__main__":
