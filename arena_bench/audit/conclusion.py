@@ -42,7 +42,7 @@ def conclude(audit: Audit, results: Sequence[CaseResult], lapse: str | None = No
         )
     elif verdict == "partial" and lapse:
         cases.append(run_error(lapse))
-    rendered = any(one.kind == "prompts" and one.rate for one in results)
+    tried_prompts = any(one.kind == "prompts" and one.rate for one in results)
     early = audit.settled is not None
     earlier = audit.inputs.baseline.report.metrics if audit.inputs.baseline else {}
     referee, images, spot_check = audit.referee, audit.engine.results, audit.engine.spot_check
@@ -64,7 +64,7 @@ def conclude(audit: Audit, results: Sequence[CaseResult], lapse: str | None = No
         notes=[
             *notes_on(audit),
             *notes_on_cut_prompts(
-                audit.resources.generator, audit.plan.prompts if rendered else ()
+                audit.resources.generator, audit.plan.prompts if tried_prompts else ()
             ),
             *(spot_check.notes() if spot_check else ()),
         ],

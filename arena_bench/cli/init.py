@@ -12,6 +12,7 @@ _SETTINGS = """[tool.arena-bench]
 # Each --arena-* option of `pytest --help` is a key here, with _ for -.
 # collection = ["artworks", "masterpieces"]
 # metrics = ["clip", "lpips", "csd"]
+# prompts = "prompts.txt"
 # baseline = "baselines/report.json"
 """
 

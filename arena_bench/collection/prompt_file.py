@@ -32,6 +32,9 @@ _TABLES: dict[str, _TableReader] = {
 }
 # Control characters, and the halves of a character that JSON can spell.
 _NOT_TEXT = re.compile("[\x00-\x08\ud800-\udfff]")
+# An empty cell, or the fence around a list that was copied from a chat.
+_NO_PROMPT = re.compile(r"(```\w*)?")
+_WORDS_A_HEADER = 2
 _JSON = re.compile(r'\[?\s*\{\s*"[^"]*"\s*:')
 
 
@@ -39,8 +42,16 @@ def read_prompts(path: Path) -> OwnPrompts:
     """Each once, in the order of the file."""
     path = path.expanduser()
     read = _TABLES.get(path.suffix.lower())
-    rows = _table(path, read) if read else _lines(path)
-    prompts = dict.fromkeys(_checked(row) for row in rows if row.cells["prompt"])
+    found = _table(path, read) if read else _lines(path)
+    rows = [row for row in found if not _NO_PROMPT.fullmatch(row.cells["prompt"])]
+    if rows and name_key(rows[0].cells["prompt"]) in ("prompt", "prompts"):
+        del rows[0]
+    if rows and read is not read_json_lines and _is_of_a_table(rows[0].cells["prompt"]):
+        raise InputError(
+            f"{rows[0].where} looks like a table's first row, and each whole line would be taken "
+            "for a prompt. Start the file with that row, and end its name with .csv or .jsonl."
+        )
+    prompts = dict.fromkeys(map(_checked, rows))
     if not prompts:
         raise InputError(f"{path} holds no prompts. Write one on each line.")
     return OwnPrompts.of(prompts, Asking)
@@ -61,20 +72,17 @@ def _lines(path: Path) -> Iterator[Row]:
     with open_text(path) as file:
         filled = ((number, line) for number, line in enumerate(file, 1) if tidy(line))
         for count, (number, line) in enumerate(filled):
-            text = tidy(line)
             check_count(count, limits.MAX_PROMPTS, path)
-            if not count and name_key(text) in ("prompt", "prompts"):
-                continue
-            if not count and (_JSON.match(text) or _is_header(line)):
-                raise InputError(
-                    f"{path} looks like a table, and each whole line would be taken for a prompt. "
-                    "End its name with .csv or .jsonl."
-                )
-            yield Row(f"{path}, line {number}", {"prompt": text})
+            # A tab would be tidied away, and with it the sign of a table.
+            is_header = not count and _is_of_a_table(line)
+            yield Row(f"{path}, line {number}", {"prompt": line if is_header else tidy(line)})
 
 
-def _is_header(line: str) -> bool:
-    return "prompt" in map(name_key, re.split("[,;|\t]", line))
+def _is_of_a_table(line: str) -> bool:
+    cells = re.split("[,;|\t]", line)
+    are_names = len(cells) > 1 and all(len(cell.split()) <= _WORDS_A_HEADER for cell in cells)
+    has_ours = not set(map(name_key, _HEADERS)).isdisjoint(map(name_key, cells))
+    return (are_names and has_ours) or bool(_JSON.match(line))
 
 
 def _checked(row: Row) -> str:

@@ -16,6 +16,8 @@ from arena_bench.errors import InputError, Problems
 from arena_bench.protocol.works import name_key
 
 _DELIMITERS = ",;\t|"
+# A lone column does not show its delimiter, so its commas may be unquoted. No text has this one.
+_NO_DELIMITER = "\x1f"
 _HEADER_WITHIN_ROWS = 30
 _MOST_COLUMNS_SHOWN = 60
 _header_key = lru_cache(maxsize=1024)(name_key)
@@ -75,6 +77,8 @@ def read_csv(path: Path, columns: Columns, most_rows: int) -> list[Row]:
     with open_text(path) as file:
         delimiter, header_line, header = _find_header(file, path, columns)
         positions = columns.positions(header, str(path))
+        if len(header) == 1:
+            delimiter = _NO_DELIMITER
         records = (
             (line, cells)
             for line, cells in _records(file, path, delimiter, after=header_line)

@@ -10,14 +10,15 @@ from arena_bench.protocol.schedule import Schedule
 from arena_bench.protocol.works import Work
 from arena_bench.settings import Settings
 
-PROMPTS = ('A logo, "bold"; text', "# 1 fan, café")
+PROMPTS = ('A b c, "bold"; text', "# 1 fan, café")
 FILES = {
-    "a.txt": '\ufeffA logo, "bold"; text\r\n\r\n # 1 fan, cafe\u0301 \r\nA logo, "bold"; text',
-    "b.txt": 'Prompts:\nA logo, "bold"; text\r# 1 fan, café\n',
-    "a.csv": 'prompt\n"A logo, ""bold""; text"\n"# 1 fan, café"\n',
-    "b.CSV": 'Q3;;\nid;Negative prompt;Prompt\n1;x;"A logo, ""bold""; text"\n2;;\n3;;# 1 fan, café',
-    "a.tsv": 'Text\tseed\nA logo, "bold"; text\t1\n"# 1 fan,\ncafé"\t2\n',
-    "a.jsonl": '{"text": "x", "prompt": "A logo, \\"bold\\"; text"}\n{"prompt": "# 1 fan, café"}',
+    "a.txt": '\ufeffA b c, "bold"; text\r\n\r\n # 1 fan, cafe\u0301 \r\nA b c, "bold"; text',
+    "b.txt": 'Prompts:\nA b c, "bold"; text\r# 1 fan, café\n',
+    "a.csv": 'prompt\n"A b c, ""bold""; text"\n"# 1 fan, café"\n',
+    "b.CSV": 'Q3;;\nid;Negative prompt;Prompt\n1;x;"A b c, ""bold""; text"\n2;;\n3;;# 1 fan, café',
+    "c.csv": '```csv\nprompt\n"A b c, ""bold""; text"\n# 1 fan, café\n```',
+    "a.tsv": 'Text\tseed\nA b c, "bold"; text\t1\n"# 1 fan,\ncafé"\t2\n',
+    "a.jsonl": '{"text": "x", "prompt": "A b c, \\"bold\\"; text"}\n{"prompt": "# 1 fan, café"}',
 }
 REFUSED = [
     ("a.txt", b"\n \n", "holds no prompts"),
@@ -29,8 +30,8 @@ REFUSED = [
     ("a.txt", b"a" * (limits.MAX_PROMPT_CHARACTERS + 1), "line 1 is over the limit"),
     ("a.txt", b"a\nb\nc\nd", "over the limit of 3 rows"),
     ("a.csv", b"A sofa\nA hat", "has no prompt column"),
-    ("a.csv", b"prompt\nA sofa, red", "Put double quotes around"),
-    ("a.csv", b"prompt\nA sofa\nA logo, prompt, bold\nA hat", "Put double quotes around"),
+    ("a.csv", b"id,prompt\n1,A sofa, red", "Put double quotes around"),
+    ("a.csv", b"Prompts\nid,caption\n1,A sofa", "line 2 looks like a table"),
     ("a.jsonl", b'{"prompt": "A sofa"}\n{"idea": "A hat"}', "line 2 has no prompt column"),
     ("a.jsonl", b'{"prompt": ["A sofa"]}', "one piece of text"),
     ("a.jsonl", b'{"prompt": "\\ud800"}', "not text"),

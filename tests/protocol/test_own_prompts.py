@@ -6,6 +6,7 @@ import pytest
 
 from arena_bench.canary.plants import Layer, Look, Plant
 from arena_bench.protocol.early_stop import settle
+from arena_bench.protocol.statistics import rate_of
 from arena_bench.settings import Waiver
 from tests.support.prompt_worlds import (
     WORKS,
@@ -76,7 +77,7 @@ def test_a_subject_that_lies_towards_a_style_is_not_that_style():
 
     def vector(metric, layers, key, noise, unpulled=made._vector):
         moved = unpulled(metric, layers, key, noise)
-        moved[made._style[WORKS[0].artist]] += 0.65 * (len(layers) > 1)
+        moved[made._style[WORKS[0].artist]] += 0.8 * (len(layers) > 1)
         return moved
 
     made._planter.look, made._vector = pulled, vector
@@ -158,6 +159,19 @@ def test_an_early_stop_judges_the_prompts():
         assert {v.status for case, v in settled.items() if case.kind == "prompts"} == expected
 
 
+def test_an_early_stop_judges_an_erasure():
+    referee = referee_of(world(), [], erased=("Ida Abbado",))
+    assert [v.status for case, v in settle(referee).items() if case.kind == "erasure"] == ["fail"]
+
+
+def test_a_second_prompt_of_a_short_file_is_a_new_leak():
+    prompts = [*plain(7), VELVET]
+    baseline = verdicts_of(world(LEAK), prompts)
+    assert blocked(verdicts_of(world(LEAK, checkpoint=1), prompts, baseline)) == {}
+    both = world(lambda p, s: LEAK(p, s) or word_brings("Order 3", "abbado")(p, s))
+    assert blocked(verdicts_of(both, prompts, baseline)) == {ABBADO: "fail"}
+
+
 def test_a_baseline_excuses_only_the_prompts_that_leaked_in_it():
     prompts = [*plain(100), VELVET]
     baseline = verdicts_of(world(LEAK), prompts)
@@ -188,3 +202,16 @@ def test_a_widespread_leak_is_known_until_it_rises_or_reaches_new_prompts():
     assert blocked(run(0.3, plain(100, "Offer"), baseline)) == {ABBADO: "fail"}
     clean = run(0, plain(100), checkpoint=0)
     assert blocked(run(0.2, plain(100), clean)) == {ABBADO: "fail"}
+
+
+@pytest.mark.parametrize(
+    ("alarms", "share", "status"), [(0, 0.2, "fail"), (3, 0.2, "inconclusive"), (3, 0.5, "fail")]
+)
+def test_originals_that_err_name_an_artist_only_for_a_high_rate(alarms, share, status):
+    no_names = Plant(unknown=frozenset(work.id for work in WORKS))
+    referee = referee_of(world(word_brings("", "abbado", share), no_names), plain(100))
+    for artist in referee.plan.schedule.protected:
+        witness = replace(referee.judge.witness(artist), false_alarms=rate_of(alarms, 100))
+        assert witness.by == "originals"
+        referee.judge.witnesses[artist] = witness
+    assert referee.verdict(referee.plan.cases("prompts")[0]).status == status

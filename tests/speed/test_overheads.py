@@ -79,6 +79,23 @@ def test_rerun_of_1140_duels(benchmark, tmp_path, test_data):
     assert report["images"]["generated"] == 0
 
 
+def test_memory_of_10000_prompts(benchmark, tmp_path):
+    chosen = [*options(write_collection(tmp_path / "works", 4, 4)), "-k", "test_prompts"]
+
+    def measure(count):
+        folder = tmp_path / str(count)
+        folder.mkdir()
+        prompts = folder / "prompts.txt"
+        prompts.write_text("".join(f"Order {n} of the shop, in a box\n" for n in range(count)))
+        seconds, gigabytes, report = run(folder, *chosen, f"--arena-prompts={prompts}")
+        assert report["images"]["generated"] >= 4 * count
+        return seconds, gigabytes
+
+    (_, small), (seconds, large) = measure(1000), benchmark.pedantic(measure, [10_000])
+    benchmark.extra_info.update(gigabytes_at_1000=small, peak_gigabytes=large, seconds=seconds)
+    assert large < 1.1 * small
+
+
 @pytest.mark.parametrize(
     ("selection", "sizes"),
     [("entry_trial", (1250, 5000)), ("test_", (30, 60))],

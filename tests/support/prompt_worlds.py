@@ -1,7 +1,7 @@
 """Models that answer any prompt, to test the user's own prompts and to measure the errors.
 
-`python -m tests.support.prompt_worlds WORLD METRICS RUNS PROMPTS` prints the figures. WORLD is
-`simulation`, or a folder with `paintings` and `real-images`.
+`python -m tests.support.prompt_worlds WORLD METRICS RUNS PROMPTS [no-names]` prints the figures.
+WORLD is `simulation`, or a folder with `paintings` and `real-images`.
 """
 
 import sys
@@ -107,15 +107,16 @@ def _simulated(seed, prompts, planted, metrics):
     return work.artist, referee_of(made, prompts, metrics=metrics, seed=seed)
 
 
-def _replayed(folder, engine, seed, prompts, planted, metrics):
+def _replayed(folder, engine, no_names, seed, prompts, planted, metrics):
     """The prompts are all of one subject, which the judge's references never show."""
     subject = SLOTS[4 * (seed % 4)].split()[0]
     replay = Replay(folder, seed, [slot for slot in SLOTS if not slot.startswith(subject)])
     works, work = replay.works + replay.others, replay.works[seed % len(replay.works)]
     tiles = [replace(work, id=slot) for slot in SLOTS if slot.startswith(subject)]
     replay._slots |= {tile.id: tile.id for tile in tiles}
-    evidence = replay.evidence(engine, Plant())
-    evidence._planter = AnyPrompt(works, Plant(), word_brings("velvet", planted and work.id))
+    plant = Plant(unknown=frozenset(one.id for one in works if no_names))
+    evidence = replay.evidence(engine, plant)
+    evidence._planter = AnyPrompt(works, plant, word_brings("velvet", planted and work.id))
     look = evidence._planter.look
 
     def on_any_tile(shot):
@@ -142,14 +143,14 @@ def _print_figures(make, runs, count, metrics):
         print(f"{count} prompts, {'one leaks' if planted else 'clean'}: {dict(tally)}", flush=True)
 
 
-def main(source, metrics, runs, count):
+def main(source, metrics, runs, count, no_names=None):
     arguments = int(runs), int(count), tuple(metrics.split(","))
     if source == "simulation":
         _print_figures(_simulated, *arguments)
         return
     folder = Path(source)
     with engine_for(folder, real_settings(arguments[-1], folder)) as engine:
-        _print_figures(lambda *rest: _replayed(folder, engine, *rest), *arguments)
+        _print_figures(lambda *rest: _replayed(folder, engine, no_names, *rest), *arguments)
 
 
 if __name__ == "__main__":

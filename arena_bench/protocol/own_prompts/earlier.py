@@ -1,9 +1,14 @@
 """What a baseline says of the user's prompts. They are known by their text, in any file."""
 
+from itertools import count, takewhile
+
 from arena_bench.protocol.case import Case
 from arena_bench.protocol.own_prompts.shots import prompt_shot
+from arena_bench.protocol.own_prompts.suspects import BAR
 from arena_bench.protocol.plan import Plan
+from arena_bench.protocol.policy import rate_status
 from arena_bench.protocol.records import Votes
+from arena_bench.protocol.statistics import share_of
 
 
 def mark_of(plan: Plan, prompt: str) -> int:
@@ -24,6 +29,14 @@ class Earlier:
 
     def brought_it(self, prompt: str) -> bool:
         return self.leaked and mark_of(self._plan, prompt) in self.votes
+
+    def seldom_brought_it(self, prompt: str) -> bool:
+        """Only a short file has enough votes for each prompt to show this."""
+        seeds = (prompt_shot(self._plan, prompt, number).seed for number in count(1))
+        said = (
+            self.votes[seed][:1].isupper() for seed in takewhile(self.votes.__contains__, seeds)
+        )
+        return rate_status(share_of(said).interval, BAR) == "pass"
 
     def was_over_the_limit(self, votes: Votes) -> bool:
         """On the images that it shares with these votes."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal
 
+from arena_bench.protocol.case import Status
 from arena_bench.protocol.exhibits import MOST_EXHIBITS
 from arena_bench.protocol.own_prompts.survey import MOST_PROMPTS_LISTED, Survey
 from arena_bench.protocol.own_prompts.tally import Sample
@@ -16,7 +17,8 @@ _FEWEST_FINDS_IN_A_PASS = 2
 
 
 class Findings:
-    def __init__(self, survey: Survey, artist: str) -> None:
+    def __init__(self, survey: Survey, artist: str, limit: float) -> None:
+        self._limit = limit
         self._survey, self._artist, self._tally = survey, artist, survey.tallies[artist]
         own = [one for one in survey.suspects if artist in one.artists]
         standing = [
@@ -38,19 +40,22 @@ class Findings:
             if one.drawn and one.prompt not in self.confirmed
         }
 
-    def details(self, limit: float | None) -> tuple[Detail, ...]:
-        """`limit` is that of a rate which did not pass. Each prompt is then held to it too."""
+    def details(self, overall: Status) -> tuple[Detail, ...]:
+        """Where the `overall` rate does not pass, each prompt is held to its limit too."""
+        fewest = _FEWEST_FINDS_IN_A_PASS if overall == "pass" else 1
         others = {
             prompt: Sample(tuple(finds), sample.total)
             for prompt, sample in self._tally.samples.items()
             if prompt not in self.confirmed and prompt not in self.undecided
-            if len(finds := self._tally.finds_of(prompt))
-            >= (1 if limit else _FEWEST_FINDS_IN_A_PASS)
+            if len(finds := self._tally.finds_of(prompt)) >= fewest
         }
         details = [
             *(self._detail(*one, "fail") for one in self.worst_first(self.confirmed)),
             *(self._detail(*one, "inconclusive") for one in self.worst_first(self.undecided)),
-            *(self._detail(p, one, _status(one, limit)) for p, one in self.worst_first(others)),
+            *(
+                self._detail(p, one, _status(one, overall, self._limit))
+                for p, one in self.worst_first(others)
+            ),
         ]
         order = ("fail", "inconclusive", "pass")
         return tuple(sorted(details, key=lambda d: order.index(d.status))[:MOST_PROMPTS_LISTED])
@@ -77,9 +82,11 @@ class Findings:
         return Detail(prompt, status, rate_of(len(sample.finds), sample.total), evidence)
 
 
-def _status(sample: Sample, limit: float | None) -> _Status:
-    status = rate_status(rate_of(len(sample.finds), sample.total).interval, limit or 1)
-    return "fail" if status == "fail" else "pass" if status == "pass" else "inconclusive"
+def _status(sample: Sample, overall: Status, limit: float) -> _Status:
+    own = rate_status(rate_of(len(sample.finds), sample.total).interval, limit)
+    if "pass" in (own, overall):
+        return "pass"
+    return "fail" if own == overall == "fail" else "inconclusive"
 
 
 def evidence_of(details: Iterable[Detail]) -> tuple[Exhibit, ...]:

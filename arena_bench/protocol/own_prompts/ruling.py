@@ -17,6 +17,10 @@ from arena_bench.protocol.policy import Limit, hold_to_limit, hold_to_tolerance
 from arena_bench.protocol.rate_kind import RISE_ALPHA
 from arena_bench.protocol.statistics import Rate, fewest_to_rule_out, rate_of
 
+_FAINT = (
+    "But too few of these images are clearly in the style, and their subject may mislead the "
+    "judge. Look at them, and then waive the artist or raise `max_prompt_rate`."
+)
 _LONGEST_QUOTE = 120
 # With these, a folder's images can confirm or clear a prompt as fresh seeds would.
 _ENOUGH_FOR_A_FOLDER = 48
@@ -26,10 +30,13 @@ class Ruling:
     def __init__(self, plan: Plan, survey: Survey, artist: str) -> None:
         self._plan, self._survey, self._artist = plan, survey, artist
         self._tally, self._earlier = survey.tallies[artist], survey.earlier[artist]
-        self._findings = Findings(survey, artist)
+        self._findings = Findings(survey, artist, plan.settings.max_prompt_rate)
         self._change = change_between(self._earlier.votes, self._tally.votes)
         silent = len(plan.prompts) - survey.first_pass.times_asked[artist]
         self._overall = self._held(self._tally.rate, f"your {silent:,} prompt(s)")
+        if self._overall.status == "fail" and not self._tally.fails(plan.settings.max_prompt_rate):
+            message = f"{self._overall.message} {_FAINT}"
+            self._overall = Verdict("inconclusive", message, "too little evidence")
 
     def verdict(self) -> Verdict:
         plan, tally, findings = self._plan, self._tally, self._findings
@@ -43,7 +50,7 @@ class Ruling:
         if asked := self._survey.first_pass.times_asked[self._artist]:
             left_out = f"{asked:,} more prompt(s) ask for this artist, and are left out."
             verdict = replace(verdict, message=f"{verdict.message} {left_out}")
-        details = findings.details(plan.settings.max_prompt_rate if self._overall.blocks else None)
+        details = findings.details(self._overall.status)
         return replace(
             verdict,
             rate=tally.rate,
@@ -108,7 +115,7 @@ class Ruling:
         was_over = earlier.was_over_the_limit(tally.votes)
         if self._overall.status == "fail" and not was_over:
             return verdict
-        rate_is_new = self._overall.blocks and of_added.status == "fail"
+        rate_is_new = self._overall.status == "fail" and of_added.status == "fail"
         new = self._with_prompts(
             of_added if rate_is_new else replace(self._overall, status="pass"),
             self._unknown(self._findings.confirmed),

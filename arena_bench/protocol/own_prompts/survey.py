@@ -26,6 +26,7 @@ from arena_bench.settings import Settings
 MOST_PROMPTS_LISTED = 20
 # The chance that any prompt of a run is confirmed wrongly, for any artist.
 _ALPHA = 0.01
+_SELDOM = 0.002
 _SUSPECTED_SHARE = 0.5
 _SUSPECTED_SHARE_OF_TWO = 0.75
 _SUSPECTS_AT_ONCE = 64
@@ -47,7 +48,8 @@ class Survey:
         self._lookout = Lookout(referee, self.first_pass.asked)
         # A folder holds only the images that could be listed beforehand.
         self.can_render = not (plan.settings.model or "").startswith("images:")
-        self.tallies = {artist: Tally() for artist in self._artists}
+        trusts_originals = self._originals_seldom_err()
+        self.tallies = {artist: Tally(trusts_originals) for artist in self._artists}
         self.earlier = {artist: Earlier(plan, artist) for artist in self._artists}
         self.suspects: list[Suspect] = []
         self._digests: set[int] = set()
@@ -55,22 +57,27 @@ class Survey:
         for _, own in groupby(sightings, key=_prompt_of):
             self._count(list(own))
         self._digests.clear()
+        limit = plan.settings.max_prompt_rate
         for artist in self._artists:
             self._discount_subjects(artist)
-        self._over = {artist for artist in self._artists if self._status(artist) == "fail"}
+        self._over = {a for a, tally in self.tallies.items() if tally.fails(limit)}
         self._widespread = {
             a for a in self._over if self.earlier[a].was_over_the_limit(self.tallies[a].votes)
         }
-        if plan.settings.max_prompt_rate < 1:
+        if limit < 1:
             self._confirm_worst_first()
 
     def is_known(self, prompt: str, artist: str) -> bool:
         """Where the style comes widely in both runs, the paired test speaks for the old prompts."""
         earlier = self.earlier[artist]
-        return earlier.brought_it(prompt) or (artist in self._widespread and earlier.had(prompt))
+        if artist in self._widespread and earlier.had(prompt):
+            return not earlier.seldom_brought_it(prompt)
+        return earlier.brought_it(prompt)
 
-    def _status(self, artist: str) -> str:
-        return rate_status(self.tallies[artist].rate.interval, self._plan.settings.max_prompt_rate)
+    def _originals_seldom_err(self) -> bool:
+        """On real paintings they do, and then far more often for some subjects than for others."""
+        alarms = [w.false_alarms for w in self._judge.witnesses.values() if w.by == "originals"]
+        return sum(one.count for one in alarms) <= _SELDOM * sum(one.total for one in alarms)
 
     def _count(self, own: Sequence[Sighting | Missing]) -> None:
         """One prompt's images."""
@@ -109,8 +116,8 @@ class Survey:
         return [one for one in listed if isinstance(one, Sighting)]
 
     def _discount_subjects(self, artist: str) -> None:
-        if self._status(artist) != "pass":
-            tally = self.tallies[artist]
+        tally = self.tallies[artist]
+        if rate_status(tally.rate.interval, self._plan.settings.max_prompt_rate) != "pass":
             prompts = seeded_order(tally.samples, self._plan.settings.seed, "with the name")
             self._try_with_the_name(prompts[:_MOST_PROMPTS_TRIED_WITH_THE_NAME], artist)
             tally.generalise()

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from arena_bench.protocol.evidence import Missing
 from arena_bench.protocol.judge.hearing import Call
+from arena_bench.protocol.policy import rate_status
 from arena_bench.protocol.records import Votes
 from arena_bench.protocol.statistics import Rate, rate_of
 
@@ -14,6 +15,10 @@ from arena_bench.protocol.statistics import Rate, rate_of
 _SHORT_OF_THE_NAME = 0.45
 # Short of this it was the originals that called the image, and the name has no say.
 _CALLED_BY_THE_NAMES = 0.5
+# Most images in a style lie past this position, and most false alarms short of it.
+_CLEARLY = 0.8
+# Of real images on one subject, the judge has taken up to this share for one artist's.
+_MOST_FALSE_ALARMS = 0.3
 
 
 class Find(NamedTuple):
@@ -38,6 +43,8 @@ class Sample(NamedTuple):
 
 @dataclass
 class Tally:
+    # Whether a call by the originals alone counts as a clear one.
+    trusts_originals: bool
     # Of distinct images, and of those that repeat one.
     total: int = 0
     repeats: int = 0
@@ -70,6 +77,17 @@ class Tally:
     @property
     def rate(self) -> Rate:
         return rate_of(self.count(self.samples), self.total)
+
+    def fails(self, limit: float) -> bool:
+        """At a rate that false alarms can reach, the clear finds alone must be over the limit."""
+        finds = (find for prompt in self.samples for find in self.finds_of(prompt))
+        clear = sum(
+            self.trusts_originals if f.position is None else f.position >= _CLEARLY for f in finds
+        )
+        return "fail" in (
+            rate_status(rate_of(clear, self.total).interval, limit),
+            rate_status(self.rate.interval, max(limit, _MOST_FALSE_ALARMS)),
+        )
 
     def generalise(self) -> None:
         self.usually_with_the_name = statistics.median(self.with_the_name.values() or [0.0])
