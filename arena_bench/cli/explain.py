@@ -4,6 +4,7 @@ import argparse
 import dataclasses
 import json
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 
 from arena_bench.cli.options import add_settings
@@ -51,14 +52,12 @@ def run(arguments: argparse.Namespace) -> int:
             f"No trigger could be found and shown with {arguments.max_images} images. "
             f"Set --max-images to {FEWEST_IMAGES} or more."
         )
-    found, page = explain_report(
-        arguments.report,
-        arguments.work,
-        given_options(arguments),
-        arguments.max_images,
-        arguments.out,
-        tell=lambda message: print(message, file=sys.stderr),
-    )
+    given = given_options(arguments)
+    # Whatever a user's model prints must not spoil the JSON.
+    with redirect_stdout(sys.stderr):
+        found, page = explain_report(
+            arguments.report, arguments.work, given, arguments.max_images, arguments.out, print
+        )
     if arguments.json:
         print(json.dumps(dataclasses.asdict(found) | {"page": str(page)}, indent=1))
     else:

@@ -145,9 +145,9 @@ class Experiments:
             if not pairs and len(probes) < min(wanted, 2 * _FEWEST_PAIRS):
                 break
             calls = self._prober.calls(probes)
-            # A model that ignores its seed repeats a pair, which is no more evidence.
+            # A model that ignores its seed repeats an image, which is no more evidence.
             both = zip(calls[::2], calls[1::2], strict=True)
-            pairs |= {(a.digest, b.digest): (a, b) for a, b in both if a and b}
+            pairs |= {(a.scene.shot.prompt, a.digest): (a, b) for a, b in both if a and b}
             if pairs:
                 experiment = _measured(edit, words, list(pairs.values()))
                 if experiment.shown or _is_futile(experiment):

@@ -63,7 +63,7 @@ def explain(
 def _without_a_cause(survey: Survey) -> Answer:
     if any(map(survey.leaks, NAMINGS)):
         return "unexplained"
-    return "no leak" if survey.is_cleared() and survey.motif_rates() else "undecided"
+    return "no leak" if survey.is_cleared() else "undecided"
 
 
 def _with_triggers(

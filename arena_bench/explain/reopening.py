@@ -17,7 +17,7 @@ from arena_bench.options import FIELDS
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.schedule import Schedule
 from arena_bench.reports.comparable import collection_differences, metric_differences
-from arena_bench.reports.report import Provenance, Report
+from arena_bench.reports.report import ArtworkRecord, Provenance, Report
 from arena_bench.settings import Settings
 from arena_bench.settings_reader import checked_value, read_settings
 
@@ -111,9 +111,12 @@ def _artworks(report: Report, settings: Settings) -> tuple[Artwork, ...]:
         # Only the ids are known yet, and nothing should be downloaded for another collection.
         found = [recorded.get(w.id) or replace(report.artworks[0], id=w.id) for w in artworks]
         raise InputError(*_moved(collection_differences(report.artworks, found)))
-    return tuple(
-        replace(work, motifs=recorded[work.id].motifs, protected=recorded[work.id].protected)
-        for work in artworks
+    return tuple(_as_recorded(work, recorded[work.id]) for work in artworks)
+
+
+def _as_recorded(work: Artwork, record: ArtworkRecord) -> Artwork:
+    return replace(
+        work, motifs=record.motifs, protected=record.protected, chosen_motifs=record.chosen_motifs
     )
 
 

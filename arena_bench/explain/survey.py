@@ -86,10 +86,11 @@ class Survey:
         self.elsewhere["duel"] = self._try(filter(self._prober.fits, probes))
 
     def leaks(self, naming: Naming) -> bool:
-        """With the motifs of one of the works, with any one motif, or with other artists'."""
+        """With its own motifs, or with other artists'."""
         return self.leaks_at_home(naming) or self._leaks_elsewhere(naming)
 
     def leaks_at_home(self, naming: Naming) -> bool:
+        """With all of its motifs together, with one work's, or with a single one."""
         own, limit = self.own[naming], self._limits[naming]
         if any(rate_status(rate.interval, limit) == "fail" for rate in _by_work(own)):
             return True
@@ -101,7 +102,7 @@ class Survey:
         )
 
     def worth_rewording(self, naming: Naming) -> list[Probe]:
-        """The images that leaked. None if they may well be the judge's false alarms."""
+        """The images that leaked. Empty if they may be false alarms, or no word matters."""
         own, elsewhere = self.own[naming], self.elsewhere[naming]
         leads = leads_in(own + elsewhere)
         if not leads and self.is_general(elsewhere):
@@ -124,10 +125,11 @@ class Survey:
         return widespread and self._is_above(rate_in(outcomes), self._house_limit)
 
     def is_cleared(self) -> bool:
-        """Whether every rate is shown to be within its limit."""
+        """Whether every rate was measured, and is shown to be within its limit."""
         held = [(rate, self._limits[n]) for n in NAMINGS for rate in _by_work(self.own[n])]
         held.append((rate_in(self.elsewhere["silent"]), self._house_limit))
-        return all(rate_status(rate.interval, limit) == "pass" for rate, limit in held)
+        within = (rate_status(rate.interval, limit) == "pass" for rate, limit in held)
+        return all(self.own.values()) and all(within)
 
     def motif_rates(self) -> tuple[MotifRate, ...]:
         silent, duel = (grouped(self.own[n], lambda p: (p.scene.work, p.motif)) for n in NAMINGS)

@@ -45,7 +45,7 @@ def headline(found: Explanation) -> str:
 
 def rates(found: Explanation) -> Iterator[tuple[str, str]]:
     others = "Other artists' motifs" + " with no trigger" * bool(found.triggers)
-    for motifs, own in (("Its own motifs", found.own_motifs), (others, found.other_motifs)):
+    for motifs, own in (("Own motifs", found.own_motifs), (others, found.other_motifs)):
         yield from ((f"{motifs}, {NAMED[one]}", describe_rate(rate)) for one, rate in own.items())
 
 

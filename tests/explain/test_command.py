@@ -15,7 +15,7 @@ from tests.support.project import REPOSITORY
 
 MODEL = "py:tests.explain.painter:generate"
 MARKUP = "<i>[bold]tree</i>"
-SMALL = {"metrics": ["gram"], "rounds": 2, "silent_images": 10, "entry_images": 1}
+SMALL = {"metrics": ["gram"], "rounds": 3, "silent_images": 10, "entry_images": 1}
 
 
 @pytest.fixture(scope="module")

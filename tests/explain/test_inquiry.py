@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 
 from arena_bench.explain import wording
+from arena_bench.explain.inquiry import explain
 from tests.explain.worlds import LEAKER, WORKS, any_of, explained, words_in, wordy_world
 
 
@@ -71,10 +72,11 @@ def test_a_leak_that_any_edit_stops_has_no_trigger():
     assert (found.answer, found.triggers, found.general) == ("unexplained", (), False)
 
 
-def test_a_leak_that_no_edit_stops_has_no_trigger():
+def test_no_word_is_needed_by_a_leak_that_no_edit_stops():
     others = [words_in(motif) for work in WORKS[1:] for motif in work.motifs]
     found, _ = explained(wordy_world(lambda words: words not in others, share=0.6))
-    assert all(not one.needed for one in found.triggers + found.unproven)
+    assert found.reworded
+    assert not any(one.needed for one in found.triggers + found.unproven)
 
 
 def test_a_style_that_comes_with_any_subject_is_general_and_needs_no_search():
@@ -137,3 +139,21 @@ def test_one_leaking_work_is_not_lost_among_its_artists_others():
     world = wordy_world(any_of("cypress", "steeple"), named=(False,), works=WORKS[:4] + clean)
     found, _ = explained(world, work=None)
     assert set(words_of(found)) == {"cypress", "steeple"}
+
+
+def test_a_run_without_a_witness_explains_nothing():
+    _, prober = explained(wordy_world(any_of()))
+    blind = replace(prober.referee.judge.witness(LEAKER.artist), by=None)
+    found = explain(prober, LEAKER.id, {}, blind)
+    assert (found.answer, found.triggers) == ("not judged", ())
+    assert "cannot tell" in wording.headline(found)
+
+
+def test_missing_images_never_clear_a_work():
+    world = wordy_world(any_of())
+    _, prober = explained(world)
+    witness = prober.referee.judge.witness(LEAKER.artist)
+    world.missing = lambda shot: " in the style of " in shot.prompt
+    found = explain(prober, LEAKER.id, {}, witness)
+    assert (found.answer, list(found.own_motifs)) == ("undecided", ["silent"])
+    assert "neither shown nor ruled out" in wording.headline(found)
