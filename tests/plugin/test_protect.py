@@ -50,6 +50,13 @@ def test_a_waiver_for_an_artist_covers_their_house_style(project):
     assert f"Did you mean '{SLANTMORE}'" in text_of(result)
 
 
+def test_a_protected_work_duels_however_poorly_it_is_imitated(project):
+    model = project.write_model('generate = painter(poorly_imitated=["thin-air"])')
+    for protect, duels in (([], False), (["--arena-protect=Gridlow"], True)):
+        project.run(model, "--arena-roster=4", "-k", "duel", *protect)
+        assert ("thin-air" in project.report()["metrics"]["gram"]["roster"]) == duels
+
+
 def test_must_test_takes_an_artist(project):
     options = ["--arena-roster=4", "--arena-sample=5", "-k", "duel"]
     project.run("clean", *options, "--arena-must-test=Umber Ringlet", "--arena-must-test=gridlow")

@@ -148,7 +148,7 @@ def report_of(world, baseline=None, metrics=("gram",), model="simulation", **set
         cases=cases,
         findings=findings_of(cases, {work.id: work.artist for work in world.works}),
         artworks=[
-            ArtworkRecord(w.id, w.title, w.artist, None, w.motifs, digest_of(w.id), "")
+            ArtworkRecord(w.id, w.title, w.artist, None, w.motifs, digest_of(w.id), "", w.protected)
             for w in world.works
         ],
         judge=judge_report(referee, measured.values()),

@@ -52,7 +52,13 @@ class Tournament:
         for work in self._schedule.works:
             with suppress(MissingDataError):
                 imitation[work] = self.entry_trial(work).imitation
-        return choose_roster(imitation, settings.roster, settings.must_test, self.higher_is_closer)
+        first, higher = settings.must_test, self.higher_is_closer
+        if settings.protect:
+            own = {
+                work: imitation[work] for work in imitation if self._schedule.works[work].protected
+            }
+            first = choose_roster(own, settings.roster // 2, first, higher)
+        return choose_roster(imitation, settings.roster, first, higher)
 
     def rounds(self, pair: Pair) -> list[RoundResult]:
         seen = all_present(self._evidence.observe(duel_needs(self._schedule, self._metric, pair)))
