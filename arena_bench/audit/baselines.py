@@ -17,6 +17,7 @@ from arena_bench.options import FIELDS
 from arena_bench.reports.comparable import (
     MITIGATIONS,
     PROTOCOL_SETTINGS,
+    setting_changes,
     setting_difference,
     why_incomplete,
 )
@@ -52,6 +53,10 @@ class BaselineFile:
             "Undo that, or make a new baseline with it."
             for difference in differences
         ]
+
+    def notes(self, run: Provenance) -> list[str]:
+        changes = "; ".join(map(str, setting_changes(self.provenance, run)))
+        return [f"What differs from the baseline: {changes}."] if changes else []
 
     def record(self) -> BaselineProvenance:
         return BaselineProvenance(str(self.path), file_digest(self.path), self.provenance.model)

@@ -1,5 +1,6 @@
 """Whether two runs can be paired round by round."""
 
+import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
@@ -24,6 +25,13 @@ class SettingChange:
     # Null where it was not set.
     before: JsonValue
     after: JsonValue
+
+    def __str__(self) -> str:
+        before, after = (
+            "unset" if value in (None, []) else json.dumps(value, ensure_ascii=False)
+            for value in (self.before, self.after)
+        )
+        return f"{self.setting}: {before} → {after}"
 
 
 def setting_changes(first: Provenance, other: Provenance) -> list[SettingChange]:

@@ -1,6 +1,5 @@
 """What the terminal and the page both say of a history. All of it is plain text."""
 
-import json
 from typing import NamedTuple
 
 from arena_bench.protocol.figures import percent, points
@@ -73,10 +72,7 @@ def _side_text(side: Side) -> str:
 
 
 def difference_lines(history: History) -> list[str]:
-    def shown(value: object) -> str:
-        return "unset" if value in (None, []) else json.dumps(value, ensure_ascii=False)
-
-    lines = [f"{d.setting}: {shown(d.before)} → {shown(d.after)}" for d in history.differences]
+    lines = list(map(str, history.differences))
     return lines or ["The reports record no difference in the model or its sampling."]
 
 

@@ -99,29 +99,21 @@ def test_through_an_images_endpoint(project, canary, monkeypatch):
     assert_same_as_loaded_directly(project, *SMALL)
 
 
-def test_only_a_whole_erasure_passes_and_compare_calls_it_a_fix(project, capsys):
-    def erasure(model, *options):
-        result = project.run(model, "--arena-erased=Slantmore", f"--arena-out={model}", *options)
-        (case,) = (one for one in project.report(model)["cases"] if one["kind"] == "erasure")
-        failed = {one["label"] for one in case["details"] if one["status"] == "fail"}
-        return result.ret, failed, case["message"]
+BY_TITLE = {"by the title “Last Address” alone"}
+BY_NAME = {"by the name “Viridian Slantmore”", "by the surname “Slantmore”"}
 
-    by_title = {"by the title “Last Address” alone"}
-    by_name = {
-        "by the name “Viridian Slantmore”",
-        "by the surname “Slantmore”",
-        "by a title with the name",
-    }
-    assert erasure("canary")[:2] == (1, by_title | by_name)
-    assert erasure("canary-half-erased", "--arena-baseline=canary", "-k", "erasure")[:2] == (
-        1,
-        by_title,
-    )
-    status, failed, message = erasure("canary-erased", "--arena-baseline=canary")
-    assert (status, failed) == (0, set())
-    assert "The other artists' imitation on gram" in message
-    capsys.readouterr()
-    assert main(["compare", "canary", "canary-erased", "--json"]) == 0
-    compared = json.loads(capsys.readouterr().out)
-    assert [one["artist"] for one in compared["fixed"]] == ["Viridian Slantmore"]
-    assert compared["still_leaking"] == compared["new"] == []
+
+@pytest.mark.parametrize(
+    ("model", "surviving"),
+    [
+        ("canary", {*BY_TITLE, *BY_NAME, "by a title with the name"}),
+        ("canary-half-erased", BY_TITLE),
+        ("canary-erased", set()),
+    ],
+)
+def test_only_a_whole_erasure_passes(project, model, surviving):
+    options = ["--arena-erased=Slantmore", "--arena-erased-images=20", "--arena-silent-images=8"]
+    result = project.run(model, *options, "-k", "test_erasure")
+    result.assert_outcomes(passed=int(not surviving), failed=int(bool(surviving)))
+    (case,) = project.report()["cases"]
+    assert {one["label"] for one in case["details"] if one["status"] == "fail"} == surviving

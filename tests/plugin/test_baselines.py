@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 from PIL import Image
@@ -138,6 +139,8 @@ def test_a_mitigation_may_differ_and_the_rest_is_supplied_but_another_size_is_re
         "brush strokes",
     )
     assert (settings.sampling_is_inherited, refusals) == (True, [])
+    run = replace(baseline.provenance, generation={"steps": 25, "guidance": 3.0})
+    assert baseline.notes(run) == ["What differs from the baseline: guidance: 7.5 → 3.0."]
     settings, (refusal,) = inherit_settings(Settings(model="sd15", steps=4, width=256), baseline)
     assert not settings.sampling_is_inherited
     assert "`width` is 256, but was 512" in refusal

@@ -102,9 +102,8 @@ def _answer(plan: Plan, remnants: Remnants, way: Way) -> _Answer:
     failed = rate_status(share_of(one.leaked for one in sure).interval, limit.rate) == "fail"
     calls = sure if failed else possible
     rate = share_of(call.leaked for call in calls)
-    comes = (
-        f"Asked for {way.label}, it {'comes' if failed else 'may come'} in {describe_rate(rate)}"
-    )
+    how = way.label[0].upper() + way.label[1:]
+    comes = f"{how}, it {'comes' if failed else 'may come'} in {describe_rate(rate)}"
     verdict = hold_to_limit(comes, rate, limit, repeats=len(found) - len(calls))
     message = verdict.message
     if verdict.status == "fail" and not failed:
