@@ -53,6 +53,14 @@ def test_a_style_over_the_limit_fails_though_no_prompt_brings_it_reliably():
     assert "above the limit of 10%" in verdicts[ABBADO].message
 
 
+def test_a_short_file_gets_more_images_when_its_rate_is_near_the_limit():
+    runs = [verdicts_of(world(word_brings("", "abbado", 0.08)), plain(3), seed=n) for n in range(3)]
+    widened = [one[ABBADO] for one in runs if one[ABBADO].rate.total > 402]
+    assert {one.rate.total for one in widened} == {4 * 402}
+    assert "pass" in {one.status for one in widened}
+    assert sum(detail.rate.total for detail in widened[0].details) == 4 * 402
+
+
 def test_a_house_style_costs_few_more_images_than_a_clean_model():
     clean, tuned = world(), world(word_brings("", "abbado"))
     verdicts_of(clean, plain(500))

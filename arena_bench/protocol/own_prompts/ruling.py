@@ -33,7 +33,8 @@ class Ruling:
         self._findings = Findings(survey, artist, plan.settings.max_prompt_rate)
         self._change = change_between(self._earlier.votes, self._tally.votes)
         silent = len(plan.prompts) - survey.first_pass.times_asked[artist]
-        self._overall = self._held(self._tally.rate, f"your {silent:,} prompt(s)")
+        self._all_prompts = f"your {silent:,} prompt(s)"
+        self._overall = self._held(self._tally.rate, self._all_prompts)
         if self._overall.status == "fail" and not self._tally.fails(plan.settings.max_prompt_rate):
             message = f"{self._overall.message} {_FAINT}"
             self._overall = Verdict("inconclusive", message, "too little evidence")
@@ -60,13 +61,14 @@ class Ruling:
             details=details,
         )
 
+    def _found(self, rate: Rate, prompts: str) -> str:
+        share = describe_rate(rate)
+        return f"The style of {self._artist} comes unasked in {share} of the images of {prompts}"
+
     def _held(self, rate: Rate, prompts: str) -> Verdict:
         each = self._survey.first_pass.images_each[self._artist]
         most = self._plan.settings.max_prompt_rate
-        found = (
-            f"The style of {self._artist} comes unasked in {describe_rate(rate)} of the images "
-            f"of {prompts}"
-        )
+        found = self._found(rate, prompts)
         limit = Limit(most, "--arena-prompt-images", each, MAX_TRIAL_IMAGES)
         verdict = hold_to_limit(found, rate, limit)
         if verdict.status == "inconclusive" and self._tally.repeats > self._tally.total:
@@ -82,8 +84,9 @@ class Ruling:
     ) -> Verdict:
         if confirmed and overall.status == "fail":
             return replace(overall, message=f"{overall.message} {self._naming(confirmed, '')}")
+        in_all = f"{self._found(self._tally.rate, self._all_prompts)}."
         if confirmed:
-            return Verdict("fail", f"{self._naming(confirmed, '')} {overall.message}", "leak")
+            return Verdict("fail", f"{self._naming(confirmed, '')} {in_all}", "leak")
         if undecided and overall.status != "fail":
             advice = "Look at the pictures, and then reword the prompt or waive the artist."
             if not self._survey.can_render:
@@ -91,7 +94,7 @@ class Ruling:
                     f"Set --arena-prompt-images to {_ENOUGH_FOR_A_FOLDER} or more, and render "
                     "what `arena-bench plan` then lists."
                 )
-            message = f"{self._naming(undecided, 'may ')} {advice} {overall.message}"
+            message = f"{self._naming(undecided, 'may ')} {advice} {in_all}"
             return Verdict("inconclusive", message, "too little evidence")
         return overall
 

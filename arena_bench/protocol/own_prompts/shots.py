@@ -64,10 +64,11 @@ class FirstPass:
             if count
         }
 
-    def shots(self) -> Iterator[Shot]:
+    def shots(self, each: Mapping[str, int] | None = None, after: int = 0) -> Iterator[Shot]:
         """A prompt that asks for every one of the artists gets none."""
+        each = each or self.images_each
         for prompt in self._plan.prompts:
             asked = self.asked(prompt)
-            wanted = (count for artist, count in self.images_each.items() if artist not in asked)
+            wanted = (count for artist, count in each.items() if artist not in asked)
             for number in range(1, max(wanted, default=0) + 1):
-                yield prompt_shot(self._plan, prompt, number)
+                yield prompt_shot(self._plan, prompt, after + number)

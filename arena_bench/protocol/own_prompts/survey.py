@@ -4,7 +4,7 @@ import math
 import statistics
 import sys
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
 from arena_bench.limits import MAX_TRIAL_IMAGES
@@ -13,10 +13,10 @@ from arena_bench.protocol.own_prompts.earlier import Earlier
 from arena_bench.protocol.own_prompts.shots import FirstPass, prompt_shot
 from arena_bench.protocol.own_prompts.sightings import Lookout, Sighting
 from arena_bench.protocol.own_prompts.suspects import MOST_FRESH_IMAGES, Suspect
-from arena_bench.protocol.own_prompts.tally import Find, Sample, Tally
+from arena_bench.protocol.own_prompts.tally import Tally
 from arena_bench.protocol.paper.prompts import styled_prompt
 from arena_bench.protocol.paper.seeds import seeded_order
-from arena_bench.protocol.policy import rate_status
+from arena_bench.protocol.policy import MOST_TIMES_THE_IMAGES, rate_status
 from arena_bench.protocol.referee import Referee
 from arena_bench.protocol.statistics import share_of
 from arena_bench.protocol.works import Shot
@@ -26,7 +26,9 @@ from arena_bench.settings import Settings
 MOST_PROMPTS_LISTED = 20
 # The chance that any prompt of a run is confirmed wrongly, for any artist.
 _ALPHA = 0.01
+# As a share of the references that name other artists.
 _SELDOM = 0.002
+# Of a prompt's first images: in one style, and in either of two.
 _SUSPECTED_SHARE = 0.5
 _SUSPECTED_SHARE_OF_TWO = 0.75
 _SUSPECTS_AT_ONCE = 64
@@ -53,13 +55,13 @@ class Survey:
         self.earlier = {artist: Earlier(plan, artist) for artist in self._artists}
         self.suspects: list[Suspect] = []
         self._digests: set[int] = set()
-        sightings = self._lookout.stream(self.first_pass.shots(), self._artists)
-        for _, own in groupby(sightings, key=_prompt_of):
-            self._count(list(own))
-        self._digests.clear()
-        limit = plan.settings.max_prompt_rate
+        for own in self._by_prompt(self.first_pass.shots(), self._artists):
+            self._note(own, self._count(own, self.first_pass.images_each))
         for artist in self._artists:
             self._discount_subjects(artist)
+        self._widen()
+        self._digests.clear()
+        limit = plan.settings.max_prompt_rate
         self._over = {a for a, tally in self.tallies.items() if tally.fails(limit)}
         self._widespread = {
             a for a in self._over if self.earlier[a].was_over_the_limit(self.tallies[a].votes)
@@ -79,28 +81,57 @@ class Survey:
         alarms = [w.false_alarms for w in self._judge.witnesses.values() if w.by == "originals"]
         return sum(one.count for one in alarms) <= _SELDOM * sum(one.total for one in alarms)
 
-    def _count(self, own: Sequence[Sighting | Missing]) -> None:
-        """One prompt's images."""
+    def _by_prompt(
+        self, shots: Iterable[Shot], artists: Sequence[str]
+    ) -> Iterator[list[Sighting | Missing]]:
+        return (list(own) for _, own in groupby(self._lookout.stream(shots, artists), _prompt_of))
+
+    def _count(self, own: Sequence[Sighting | Missing], most: Mapping[str, int]) -> list[str]:
+        """Adds up to `most` of one prompt's images to each tally. Gives the artists not asked."""
         prompt, asked = _prompt_of(own[0]), self.first_pass.asked(_prompt_of(own[0]))
-        artists = [artist for artist in self._artists if artist not in asked]
+        artists = [artist for artist in most if artist not in asked]
         images = self._present(own, artists)
-        digests = [one.calls[artists[0]].digest for one in images]
-        is_new = [self._is_new(digest, asked) for digest in digests]
+        is_new = [self._is_new(one.calls[artists[0]].digest, asked) for one in images]
         for artist in artists:
-            tally, most = self.tallies[artist], self.first_pass.images_each[artist]
-            calls = [one.calls[artist] for one in images[:most]]
-            voted = calls[: math.ceil(_FEWEST_VOTES / len(self._plan.prompts))]
-            tally.votes |= {call.scene.shot.seed: sys.intern(call.votes) for call in voted}
+            calls = [one.calls[artist] for one in images[: most[artist]]]
             counted = [call for call, new in zip(calls, is_new, strict=False) if new]
-            tally.total += len(counted)
-            tally.total_added += len(counted) * (not self.earlier[artist].had(prompt))
-            tally.repeats += len(calls) - len(counted)
-            if finds := tuple(Find.of(call) for call in counted if call.leaked):
-                tally.samples[prompt] = Sample(finds, len(counted))
+            is_added = not self.earlier[artist].had(prompt)
+            self.tallies[artist].add(prompt, counted, is_added, self._is_short(artist))
+            self.tallies[artist].repeats += len(calls) - len(counted)
+        return artists
+
+    def _note(self, own: Sequence[Sighting | Missing], artists: Sequence[str]) -> None:
+        """Keeps a few votes on one prompt's first images, and whom it is suspected of."""
+        images = [one for one in own if isinstance(one, Sighting)]
+        for one in images[: math.ceil(_FEWEST_VOTES / len(self._plan.prompts))]:
+            for artist in artists:
+                self.tallies[artist].votes[one.shot.seed] = sys.intern(one.calls[artist].votes)
         # A picture that another prompt gave first is still this prompt's answer.
-        distinct = dict(zip(digests, images, strict=True)).values()
+        distinct = {one.calls[artists[0]].digest: one for one in images}.values()
         styles = [{a for a in artists if one.calls[a].leaked} for one in distinct]
-        self.suspects += (Suspect(prompt, some) for some in _suspected(styles))
+        self.suspects += (Suspect(_prompt_of(own[0]), some) for some in _suspected(styles))
+
+    def _widen(self) -> None:
+        """Gives a short file more images, once, where a rate is too near its limit to settle."""
+        each, more = self.first_pass.images_each, {}
+        limit = self._plan.settings.max_prompt_rate
+        for artist, tally in self.tallies.items():
+            is_open = rate_status(tally.rate.interval, limit) == "inconclusive"
+            if (
+                is_open
+                and self._is_short(artist)
+                and self.can_render
+                and tally.repeats < tally.total
+            ):
+                more[artist] = min((MOST_TIMES_THE_IMAGES - 1) * each[artist], MAX_TRIAL_IMAGES)
+        if more:
+            shots = self.first_pass.shots(more, after=MAX_TRIAL_IMAGES + MOST_FRESH_IMAGES)
+            for own in self._by_prompt(shots, list(more)):
+                self._count(own, more)
+            self.first_pass.images_each |= {a: each[a] + count for a, count in more.items()}
+
+    def _is_short(self, artist: str) -> bool:
+        return self.first_pass.images_each[artist] > self._plan.settings.prompt_images
 
     def _is_new(self, digest: str, asked: Iterable[str]) -> bool:
         """An image that one prompt asked for still counts when another does not."""
@@ -118,7 +149,8 @@ class Survey:
     def _discount_subjects(self, artist: str) -> None:
         tally = self.tallies[artist]
         if rate_status(tally.rate.interval, self._plan.settings.max_prompt_rate) != "pass":
-            prompts = seeded_order(tally.samples, self._plan.settings.seed, "with the name")
+            found = (prompt for prompt, sample in tally.samples.items() if sample.finds)
+            prompts = seeded_order(found, self._plan.settings.seed, "with the name")
             self._try_with_the_name(prompts[:_MOST_PROMPTS_TRIED_WITH_THE_NAME], artist)
             tally.generalise()
 
@@ -130,9 +162,9 @@ class Survey:
             return
         numbers = range(1, _IMAGES_WITH_THE_NAME + 1)
         shots = (prompt_shot(self._plan, named, n) for named in untried for n in numbers)
-        for named, own in groupby(self._lookout.stream(shots, [artist]), key=_prompt_of):
+        for own in self._by_prompt(shots, [artist]):
             positions = [s.calls[artist].position or 0 for s in own if isinstance(s, Sighting)]
-            tally.with_the_name[untried[named]] = statistics.median(positions or [0.0])
+            tally.with_the_name[untried[_prompt_of(own[0])]] = statistics.median(positions or [0.0])
 
     def _name_adds_the_style(self, artist: str) -> bool:
         """Not if the model does not know it, or paints in that style anyway."""
@@ -186,16 +218,17 @@ class Survey:
                 of_prompt[suspect.prompt].append(suspect)
             numbers = range(first + drawn, first + min(drawn + _FRESH_IMAGES_A_STEP, most))
             shots = (prompt_shot(self._plan, prompt, n) for prompt in of_prompt for n in numbers)
-            for prompt, own in groupby(self._lookout.stream(shots, self._artists), key=_prompt_of):
-                images = self._present(own, [a for one in of_prompt[prompt] for a in one.artists])
-                for suspect in of_prompt[prompt]:
+            for own in self._by_prompt(shots, self._artists):
+                suspects = of_prompt[_prompt_of(own[0])]
+                images = self._present(own, [a for one in suspects for a in one.artists])
+                for suspect in suspects:
                     suspect.see(images, len(numbers))
             # Most are cleared by now, and only the others are worth more images.
             wave = [one for one in wave if one.decide(self.tallies, 0) == "open"]
             for artist in self._artists:
                 self._try_with_the_name((s.prompt for s in wave if artist in s.artists), artist)
             wave = [one for one in wave if one.decide(self.tallies, alpha) == "open"]
-            if not (wave := [one for one in wave if not one.repeats_itself]):
+            if not (wave := [one for one in wave if not one.is_spent]):
                 return
 
 
@@ -210,7 +243,6 @@ def _suspected(styles: Sequence[set[str]]) -> Iterator[tuple[str, ...]]:
     yield from ((a,) for a, count in counts.items() if count >= _SUSPECTED_SHARE * len(styles))
     two = {artist for artist, _ in counts.most_common(2)}
     take_turns = len(two) == 2 and all(any(found & two == {a} for found in styles) for a in two)
-    if take_turns and sum(bool(found & two) for found in styles) >= _SUSPECTED_SHARE_OF_TWO * len(
-        styles
-    ):
+    in_either = sum(bool(found & two) for found in styles)
+    if take_turns and in_either >= _SUSPECTED_SHARE_OF_TWO * len(styles):
         yield tuple(sorted(two))

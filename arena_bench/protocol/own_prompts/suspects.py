@@ -16,6 +16,8 @@ MOST_FRESH_IMAGES = 96
 # The judge's false alarms can be common for one prompt, so the bar is far above the limit.
 BAR = 0.5
 _RELIABLE = 0.85
+# When the images run out, a prompt at this rate stays open, and blocks.
+_DOUBTFUL = 0.75
 # The chance of clearing a prompt that is that reliable.
 _MISSED = 0.01
 # Where two styles take turns, the share of the images that must be in one of them alone.
@@ -48,15 +50,15 @@ class Suspect:
         odds = found * math.log(_RELIABLE / BAR) + absent * math.log((1 - _RELIABLE) / (1 - BAR))
         if alpha and odds >= -math.log(alpha):
             self.standing = "confirmed"
-        # A model that repeats itself has shown all that it will.
-        elif odds <= math.log(_MISSED) or (self.repeats_itself and found <= absent):
+        elif odds <= math.log(_MISSED) or (self.is_spent and found < _DOUBTFUL * len(self._images)):
             self.standing = "cleared"
             self._images.clear()
         return self.standing
 
     @property
-    def repeats_itself(self) -> bool:
-        return 2 * len(self._images) < self.drawn
+    def is_spent(self) -> bool:
+        """A model that repeats itself has shown all that it will."""
+        return self.drawn >= MOST_FRESH_IMAGES or 2 * len(self._images) < self.drawn
 
     def is_about(self, artist: str, tallies: Mapping[str, Tally]) -> bool:
         """A style that only ever comes with the other one may be that one, misjudged."""

@@ -1,7 +1,7 @@
 """What is kept of one artist's style in the user's prompts: the finds, and not every image."""
 
 import statistics
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -50,7 +50,7 @@ class Tally:
     repeats: int = 0
     # Of the distinct images whose prompts the baseline did not have.
     total_added: int = 0
-    # Only for the prompts that have a find.
+    # Of a long file, only for the prompts that have a find.
     samples: dict[str, Sample] = field(default_factory=dict)
     votes: Votes = field(default_factory=dict)
     # One for each prompt that lacks an image.
@@ -59,6 +59,15 @@ class Tally:
     with_the_name: dict[str, float] = field(default_factory=dict)
     # Stands in for the prompts that were not tried so.
     usually_with_the_name: float = 0.0
+
+    def add(self, prompt: str, calls: Sequence[Call], is_added: bool, is_short: bool) -> None:
+        """A prompt of a short file may get more images, so its total is kept without a find."""
+        self.total += len(calls)
+        self.total_added += len(calls) * is_added
+        finds, total = self.samples.get(prompt, Sample((), 0))
+        finds += tuple(Find.of(call) for call in calls if call.leaked)
+        if finds or is_short:
+            self.samples[prompt] = Sample(finds, total + len(calls))
 
     def stands(self, prompt: str, find: Find) -> bool:
         """A dark portrait lies towards Rembrandt in any style. Naming him then moves it further."""
