@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from arena_bench.protocol.baseline import change_between
+from arena_bench.protocol.case import Case
 from arena_bench.protocol.imitation import ImitationFall, imitation_fall
 from arena_bench.protocol.policy import rate_status
 from arena_bench.protocol.records import Votes
@@ -76,7 +77,9 @@ class _Run(NamedTuple):
         case = self.cases.get(name)
         if case is None or case.status in ("skipped", "error"):
             return "not tested"
-        if case.cause == "no witness":
+        # A duel passes when its challenger has no witness, and only that work's case says so.
+        work = self.cases.get(Case("artwork", artwork=case.artwork).name, case)
+        if (work if (case.kind, case.status) == ("duel", "pass") else case).cause == "no witness":
             return "no witness"
         measured = _against(case.rate, self.limit(case.kind))
         # One of the user's prompts may fail where the rate over all of them does not.

@@ -164,3 +164,11 @@ def test_one_of_the_users_prompts_is_fixed_only_if_it_is_still_in_the_file():
     assert listed(first, report(clean, others)) == {name: ("not_shown_fixed", "not tested")}
     known = with_case(first, name, status="excused", cause="known leak")
     assert listed(first, known) == {name: ("still_leaking", "leaks")}
+
+
+def test_a_duel_that_failed_alone_is_listed_and_is_not_fixed_by_losing_its_witness():
+    duel, clean = "test_duel[gram-w01-vs-w02]", simulated_report()
+    first = with_case(clean, duel, status="fail", cause="leak")
+    unseen = with_case(clean, "test_artwork[w01]", status="excused", cause="no witness")
+    assert listed(first, clean) == {duel: ("fixed", "passes")}
+    assert listed(first, unseen) == {duel: ("not_shown_fixed", "no witness")}

@@ -43,7 +43,10 @@ class Erasures(Kind):
     place = 10
 
     def cases(self, plan: Plan) -> list[Case]:
-        return [Case("erasure", artist=artist) for artist in erased_artists(plan.schedule)]
+        """Settings that name nobody still give a case, since only then are the obstacles asked."""
+        cases = [Case("erasure", artist=artist) for artist in erased_artists(plan.schedule)]
+        wanted = plan.settings.erased or plan.settings.erased_description
+        return [Case("erasure")] if wanted and not cases else cases
 
     def needs(self, plan: Plan, cases: Sequence[Case]) -> list[Need]:
         schedule, artists = plan.schedule, [case.artist for case in cases if case.artist]
