@@ -5,6 +5,7 @@ from arena_bench.engine.results import Results
 from arena_bench.protocol import streaming
 from tests.support import painters
 from tests.support.project import text_of, verdicts
+from tests.test_docs import DOCS, blocks
 
 LEAKING = "A velvet sofa <b>[red]now[/red]</b>"
 PROMPTS = [LEAKING, "A hat by DOTTERING", *(f"Order {n} of the shop" for n in range(30))]
@@ -119,3 +120,9 @@ def test_a_users_own_test_asks_the_judge_and_fails_with_pictures(project):
         first = cases[name]["evidence"][0]
         assert (first["prompt"], first["caption"]) == (label, "in the style of Ochre Dottering")
         assert (project.out / "images" / f"{first['image']}.webp").is_file()
+
+
+def test_the_manuals_example_passes(project):
+    painters.clean(["A banner"], [1])[0].save(project.path / "banner.png")
+    (project.path / "test_own.py").write_text(blocks(DOCS / "prompts.md", "python")[0])
+    project.run("clean", suite="test_own.py").assert_outcomes(passed=2)

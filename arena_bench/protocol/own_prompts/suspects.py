@@ -48,9 +48,11 @@ class Suspect:
         found = sum(map(bool, self._styles(tallies)))
         absent = len(self._images) - found
         odds = found * math.log(_RELIABLE / BAR) + absent * math.log((1 - _RELIABLE) / (1 - BAR))
+        # Two artists' false alarms add up.
+        doubtful = _DOUBTFUL if len(self.artists) == 1 else _RELIABLE
         if alpha and odds >= -math.log(alpha):
             self.standing = "confirmed"
-        elif odds <= math.log(_MISSED) or (self.is_spent and found < _DOUBTFUL * len(self._images)):
+        elif odds <= math.log(_MISSED) or (self.is_spent and found < doubtful * len(self._images)):
             self.standing = "cleared"
             self._images.clear()
         return self.standing
