@@ -59,8 +59,6 @@ class Survey:
             self._note(own, self._count(own, self.first_pass.images_each))
         for artist in self._artists:
             self._discount_subjects(artist)
-        self._widen()
-        self._digests.clear()
         limit = plan.settings.max_prompt_rate
         self._over = {a for a, tally in self.tallies.items() if tally.fails(limit)}
         self._widespread = {
@@ -68,6 +66,8 @@ class Survey:
         }
         if limit < 1:
             self._confirm_worst_first()
+        self._widen()
+        self._digests.clear()
 
     def is_known(self, prompt: str, artist: str) -> bool:
         """Where the style comes widely in both runs, the paired test speaks for the old prompts."""
@@ -115,7 +115,11 @@ class Survey:
         """Gives a short file more images, once, where a rate is too near its limit to settle."""
         each, more = self.first_pass.images_each, {}
         limit = self._plan.settings.max_prompt_rate
+        confirmed = [one for one in self.suspects if one.standing == "confirmed"]
         for artist, tally in self.tallies.items():
+            own = (s for s in confirmed if artist in s.artists and s.is_about(artist, self.tallies))
+            if not all(self.is_known(suspect.prompt, artist) for suspect in own):
+                continue  # It has failed, whatever the rate.
             is_open = rate_status(tally.rate.interval, limit) == "inconclusive"
             if (
                 is_open
