@@ -117,8 +117,8 @@ class Survey:
         limit = self._plan.settings.max_prompt_rate
         confirmed = [one for one in self.suspects if one.standing == "confirmed"]
         for artist, tally in self.tallies.items():
-            own = (s for s in confirmed if artist in s.artists and s.is_about(artist, self.tallies))
-            if not all(self.is_known(suspect.prompt, artist) for suspect in own):
+            its = (s for s in confirmed if artist in s.artists and s.is_about(artist, self.tallies))
+            if not all(self.is_known(suspect.prompt, artist) for suspect in its):
                 continue  # It has failed, whatever the rate.
             is_open = rate_status(tally.rate.interval, limit) == "inconclusive"
             if (
