@@ -62,7 +62,7 @@ class Settings:
     dtype: Literal["auto", "float32", "float16", "bfloat16"] = _setting(
         "auto", "NAME", "auto, float32, float16 or bfloat16"
     )
-    # Not an option: `steps` came from a baseline, and nobody chose it for this model.
+    # Not an option: `steps` or `guidance` came from a baseline with many steps, unchosen.
     sampling_is_inherited: bool = False
 
     # Running

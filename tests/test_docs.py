@@ -87,6 +87,24 @@ def test_the_commands_run(project, monkeypatch, name):
             assert main(words) == expected, words
 
 
+def test_the_walk_from_a_leak_to_a_proven_fix(project, capsys):
+    project.configure(settings="")
+    (project.path / "prompts.txt").write_text(blocks(DOCS / "fixing.md", "text")[0])
+    outcomes = [
+        (1, "Named: Viridian Slantmore"),
+        (0, "The leak is general"),
+        (1, "it still comes by the title"),
+        (0, "is gone in all 4 way(s) of asking"),
+        (0, "Fixed: 3. Still leaking: 0. New: 0."),
+    ]
+    for (_, *words), (code, said) in zip(commands(DOCS / "fixing.md"), outcomes, strict=True):
+        assert main(words) == code, words
+        assert said in " ".join(capsys.readouterr().out.split())
+    (own,) = (case for case in project.report("before")["cases"] if case["kind"] == "prompts")
+    failed = {one["label"] for one in own["details"] if one["status"] == "fail"}
+    assert failed == set(blocks(DOCS / "fixing.md", "text")[0].splitlines()[:2])
+
+
 def test_the_example_cases_pass(project):
     (project.path / "benchmarks" / "test_own.py").write_text(
         blocks(DOCS / "gating.md", "python")[0]

@@ -27,6 +27,7 @@ from arena_bench.settings import Settings
 from arena_bench.settings_reader import changed_settings, checked_value
 
 _MUST_MATCH = ("metrics", "roster", *PROTOCOL_SETTINGS, "width", "height", "dtype")
+_FEW_STEPS = 8
 # These may differ, as between machines. The works and the weights themselves are compared.
 _WHERE_WORKS_ARE = (
     "collection",
@@ -111,7 +112,8 @@ def inherit_settings(settings: Settings, baseline: BaselineFile) -> tuple[Settin
             differences += setting_difference(name, sorted(value), sorted(ours))
         elif name in _MUST_MATCH:
             differences += setting_difference(name, value, ours)
-    inherited["sampling_is_inherited"] = "steps" in inherited
+    is_ordinary = (checked_value("steps", earlier.get("steps")) or 0) > _FEW_STEPS
+    inherited["sampling_is_inherited"] = is_ordinary and not changed.keys() >= {"steps", "guidance"}
     return dataclasses.replace(settings, **inherited), baseline.refusals(differences)
 
 

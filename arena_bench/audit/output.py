@@ -80,6 +80,9 @@ class Output:
                     settings = dataclasses.replace(settings, baseline=settings.out / kept.name)
                 for name in (JUNIT_FILE, PAGE_FILE, SUMMARY_FILE):
                     (self.folder / name).unlink(missing_ok=True)
+                # They explain the report that is being replaced.
+                for page in self.folder.glob("explain-*.html"):
+                    page.unlink()
                 if current.is_file() and _has_results(current):
                     current.replace(self.folder / PREVIOUS_FILE)
                 self._write_verdict(error_report(_UNFINISHED))

@@ -13,7 +13,7 @@ COMMANDS = {
     "check": "validate a run and count what it needs, without rendering",
     "fetch": "download everything that a run needs, for use offline",
     "plan": "write the prompts and seeds, to render them elsewhere",
-    "motifs": "have a language or vision model write motifs",
+    "motifs": "write motifs to edit: bundled scenes, or a model's",
     "explain": "find the words that bring a leak, or show that it comes with any subject",
     "track": "audit several checkpoints on one roster",
     "compare": "compare two reports",

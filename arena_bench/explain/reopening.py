@@ -1,8 +1,12 @@
 """Opens the audit that a report came from again, so that the judge is the same one."""
 
+import re
+import site
+import sys
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from importlib.machinery import PathFinder
 from pathlib import Path
 
 from arena_bench.audit.audit import Audit
@@ -29,7 +33,7 @@ MACHINE_SETTINGS = (
     "show_originals",
 )
 # The report holds what came of these, or they serve other cases. Their files need not be here.
-_NOT_REPEATED = {"baseline", "motifs", "early_stop", "ray", "max_images", "must_test"}
+_NOT_REPEATED = {"baseline", "motifs", "early_stop", "ray", "must_test"}
 _NOT_REPEATED |= {"prompts", "erased", "erased_description"}
 _AUDIT_AGAIN = "Audit the model again, and explain the new report."
 
@@ -66,10 +70,21 @@ def settings_of(report: Report, provenance: Provenance, given: Mapping[str, obje
             "them. Audit it as a saved checkpoint, a py: function or an openai: endpoint, and "
             "explain that report."
         )
+    if model.startswith("py:") and "model" not in given and _is_a_librarys(model):
+        raise InputError(
+            f"The report's model is {model}, which is a library's code and not your project's. "
+            "A report may come from anyone, so it is run only if you name it with --model."
+        )
     if settings.sample or settings.artists:
         # These pass both filters and fill the sample, so the same works are drawn.
         settings = replace(settings, must_test=tuple(work.id for work in report.artworks))
-    return replace(settings, sampling_is_inherited=provenance.baseline is not None)
+    return settings
+
+
+def _is_a_librarys(spec: str) -> bool:
+    package = re.split("[.:]", spec.removeprefix("py:"))[0]
+    found = PathFinder.find_spec(package, [*site.getsitepackages(), site.getusersitepackages()])
+    return package in sys.stdlib_module_names or found is not None
 
 
 def reopen(report: Report, provenance: Provenance, settings: Settings) -> Audit:

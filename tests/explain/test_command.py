@@ -151,6 +151,8 @@ def with_model(spec):
         (lambda one: one["provenance"]["metrics"]["gram"].update(definition=""), "other weights"),
         (lambda one: one["provenance"]["settings"].update(rounds=-1), "impossible value"),
         (lambda one: one["artworks"].pop(), "the collection adds thin-air"),
+        (with_model("py:subprocess:run"), "only if you name it with --model"),
+        (with_model("py:pip._internal:main"), "only if you name it with --model"),
         (with_model("images:renders"), "cannot render new prompts"),
         (with_model("StableDiffusionPipeline in memory"), "cannot render new prompts"),
     ],

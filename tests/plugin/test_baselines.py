@@ -142,7 +142,9 @@ def test_a_mitigation_may_differ_and_the_rest_is_supplied_but_another_size_is_re
     run = replace(baseline.provenance, generation={"steps": 25, "guidance": 3.0})
     assert baseline.notes(run) == ["What differs from the baseline: guidance: 7.5 → 3.0."]
     settings, (refusal,) = inherit_settings(Settings(model="sd15", steps=4, width=256), baseline)
-    assert not settings.sampling_is_inherited
+    assert settings.sampling_is_inherited
+    chosen = Settings(model="sd15", steps=4, guidance=1.0)
+    assert not inherit_settings(chosen, baseline)[0].sampling_is_inherited
     assert "`width` is 256, but was 512" in refusal
 
 

@@ -15,7 +15,6 @@ _FEW_STEP_NAME = re.compile(
     r"|(?<![A-Za-z])(lcm|dmd|tcd|hyper)(?![a-z])"
 )
 _FEW_STEP_SCHEDULER = re.compile("LCM|TCD")
-_FEW_STEPS = 8
 _MAY_EMBED_GUIDANCE = ("FluxPipeline", "Flux2Pipeline")
 
 
@@ -93,7 +92,7 @@ def with_defaults(
 
 def _ask_if_distilled(traits: Traits, settings: Settings) -> None:
     chosen = settings.steps and (settings.guidance is not None or traits.ignores_guidance)
-    if settings.sampling_is_inherited and (settings.steps or 0) > _FEW_STEPS:
+    if settings.sampling_is_inherited:
         chosen = False
     if not chosen and (sign := traits.sign_of_few_steps(settings)):
         raise InputError(
