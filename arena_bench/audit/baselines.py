@@ -40,6 +40,9 @@ _WHERE_WORKS_ARE = (
     "allow_words",
     "masterpieces_folder",
 )
+# Left out by mistake, these would take their cases out of the gate.
+_WHAT_ELSE_IS_TESTED = ("must_test", "prompts", "erased", "erased_description")
+_GOES_WITH = {"masterpieces_folder": "collection", "erased_description": "erased"}
 
 
 @dataclass(frozen=True)
@@ -95,7 +98,7 @@ def inherit_settings(settings: Settings, baseline: BaselineFile) -> tuple[Settin
     earlier = {**baseline.provenance.settings, **baseline.provenance.generation}
     inherited, differences = {}, []
     changed = changed_settings(settings)
-    for name in (*_MUST_MATCH, *MITIGATIONS, *_WHERE_WORKS_ARE, "must_test"):
+    for name in (*_MUST_MATCH, *MITIGATIONS, *_WHERE_WORKS_ARE, *_WHAT_ELSE_IS_TESTED):
         try:
             value = checked_value(name, earlier.get(name, getattr(Settings, name)))
         except ValueError:
@@ -106,7 +109,7 @@ def inherit_settings(settings: Settings, baseline: BaselineFile) -> tuple[Settin
         if name in cannot_honour(settings.model):
             continue
         if name not in changed:
-            if not ("collection" in changed and name == "masterpieces_folder"):
+            if _GOES_WITH.get(name) not in changed:
                 inherited[name] = value
         elif name == "metrics":
             differences += setting_difference(name, sorted(value), sorted(ours))

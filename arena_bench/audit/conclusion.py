@@ -44,7 +44,8 @@ def conclude(audit: Audit, results: Sequence[CaseResult], lapse: str | None = No
         cases.append(run_error(lapse))
     tried_prompts = any(one.kind == "prompts" and one.rate for one in results)
     early = audit.settled is not None
-    earlier = audit.inputs.baseline.report.metrics if audit.inputs.baseline else {}
+    baseline, provenance = audit.inputs.baseline, provenance_of(audit)
+    earlier = baseline.report.metrics if baseline else {}
     referee, images, spot_check = audit.referee, audit.engine.results, audit.engine.spot_check
     metrics = {
         name: metric_report(referee, name, earlier.get(name), with_ledger=not early)
@@ -62,13 +63,14 @@ def conclude(audit: Audit, results: Sequence[CaseResult], lapse: str | None = No
         images=ImageCounts(*images.counts()),
         findings=findings_of(cases, {work.id: work.artist for work in artworks}),
         notes=[
+            *(baseline.notes(provenance) if baseline else ()),
             *notes_on(audit),
             *notes_on_cut_prompts(
                 audit.resources.generator, audit.plan.prompts if tried_prompts else ()
             ),
             *(spot_check.notes() if spot_check else ()),
         ],
-        provenance=provenance_of(audit),
+        provenance=provenance,
         artworks=artworks,
         judge=judge_report(referee, metrics.values()),
         metrics=metrics,

@@ -26,9 +26,9 @@ from arena_bench.metrics.registry import (
     check_metric_names,
     scale_of,
 )
-from arena_bench.protocol.baseline import Baseline
 from arena_bench.protocol.cases import KINDS
-from arena_bench.protocol.plan import Plan, Scale
+from arena_bench.protocol.own_prompts.prompt_list import OwnPrompts
+from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.schedule import Schedule
 from arena_bench.reports.comparable import baseline_of
 from arena_bench.settings import Settings
@@ -64,12 +64,10 @@ class Inputs:
         return for_weights(self.settings, self.artworks)
 
     def take_scenes(self, artworks: tuple[Artwork, ...]) -> None:
-        """The plan stays one object with the same cases, since pytest holds it by now."""
+        """The new plan has the same cases."""
         self.artworks = artworks
-        if self.plan:
-            parts = _plan_parts(self.settings, artworks, self.baseline, self.plan.prompts)
-            vars(self.plan).clear()
-            Plan.__init__(self.plan, *parts)
+        prompts = self.plan.prompts if self.plan else OwnPrompts()
+        self.plan = _plan(self.settings, artworks, self.baseline, prompts)
 
 
 def read_inputs(settings: Settings, problems: Problems) -> Inputs:
@@ -107,25 +105,24 @@ def read_inputs(settings: Settings, problems: Problems) -> Inputs:
         settings = with_works_named(settings, artworks, problems)
     with problems.gather():
         check_given_weights(for_weights(settings, artworks))
-    prompts: Sequence[str] = ()
+    prompts = OwnPrompts()
     with problems.gather():
-        prompts = read_prompts(settings.prompts) if settings.prompts else ()
-    plan = None
-    if artworks and set(settings.metrics).intersection(METRIC_NAMES):
-        plan = Plan(*_plan_parts(settings, artworks, baseline, prompts))
-    return Inputs(settings, artworks, baseline, plan)
+        prompts = read_prompts(settings.prompts) if settings.prompts else prompts
+    return Inputs(settings, artworks, baseline, _plan(settings, artworks, baseline, prompts))
 
 
-def _plan_parts(
+def _plan(
     settings: Settings,
     artworks: Sequence[Artwork],
     baseline: BaselineFile | None,
-    prompts: Sequence[str],
-) -> tuple[Schedule, dict[str, Scale], Baseline | None, Sequence[str]]:
+    prompts: OwnPrompts,
+) -> Plan | None:
     scales = {name: scale_of(name) for name in settings.metrics if name in METRIC_NAMES}
+    if not (artworks and scales):
+        return None
     schedule = Schedule(artworks, settings)
     earlier = baseline_of(baseline.report) if baseline else None
     # A baseline on other works is refused when the audit opens.
     if earlier and not schedule.works.keys() >= set().union(*earlier.rosters.values()):
         earlier = None
-    return schedule, scales, earlier, prompts
+    return Plan(schedule, scales, earlier, prompts)

@@ -7,16 +7,17 @@ user's own prompts are never refused: their users get the cut ones too.
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from arena_bench.audit.inputs import Inputs
 from arena_bench.errors import InputError
 from arena_bench.generators.base import Generator
 from arena_bench.protocol.paper.prompts import duel_prompt, entry_prompt
-from arena_bench.protocol.works import Work
 
 _TOKENIZED_AT_ONCE = 500
 
 
-def overlong_prompts(generator: Generator, works: Sequence[Work]) -> list[str]:
+def overlong_prompts(generator: Generator, inputs: Inputs) -> list[str]:
     """Checks each motif against the longest defender, which stands for all the others."""
+    works = inputs.artworks
     prompts = {entry_prompt(work): f"the title or artist of {work.id}" for work in works}
     spare = generator.spare_tokens([duel_prompt("a", work) for work in works])
     if spare is None:
@@ -26,9 +27,11 @@ def overlong_prompts(generator: Generator, works: Sequence[Work]) -> list[str]:
     for work in works:
         remedy = f"this motif of {work.id}, or the title of {longest.id}"
         prompts |= {duel_prompt(motif, longest): remedy for motif in work.motifs}
+    for setting in inputs.settings.erased_description:
+        prompts[setting.split("=", 1)[-1]] = "this `erased_description`"
     return [
         f'The prompt "{prompt}" is {-left} token(s) over the model\'s limit, and would lose the '
-        f"name at its end. Shorten {prompts[prompt]}."
+        f"words at its end. Shorten {prompts[prompt]}."
         for prompt, left in zip(prompts, generator.spare_tokens(list(prompts)) or (), strict=True)
         if left < 0
     ]

@@ -145,7 +145,7 @@ def _check_before_downloading(inputs: Inputs) -> None:
 
 
 def _overlong(generator: Generator, inputs: Inputs) -> list[str]:
-    found = overlong_prompts(generator, inputs.artworks)
+    found = overlong_prompts(generator, inputs)
     if found and any(work.chosen_motifs for work in inputs.artworks):
         return [_SCENES_TOO_LONG, *found]
     return found

@@ -10,12 +10,12 @@ from typing import NamedTuple
 
 from arena_bench.collection import motif_words as known
 from arena_bench.collection.motif_rules import (
-    _has_capitals_of,
-    _is_distinctive,
-    _is_quoted,
-    _is_style,
-    _name_forms,
-    _title_forms,
+    has_capitals_of,
+    is_distinctive,
+    is_quoted,
+    is_style,
+    name_forms,
+    title_forms,
 )
 from arena_bench.collection.phrases import Phrases, Word, words_of
 from arena_bench.protocol.schedule import Schedule
@@ -45,8 +45,8 @@ class Asking:
             if artist:
                 self._add_name(name, schedule.works_by[artist][0])
         for work in schedule.works.values():
-            for title in _title_forms(work.title):
-                form = _Form(work.id, title, not _is_distinctive(title))
+            for title in title_forms(work.title):
+                form = _Form(work.id, title, not is_distinctive(title))
                 self._add([word.key for word in title], form)
 
     def __call__(self, prompt: str) -> dict[str, str]:
@@ -60,7 +60,7 @@ class Asking:
         }
 
     def _add_name(self, name: str, work: str) -> None:
-        for *first, last in _name_forms(name):
+        for *first, last in name_forms(name):
             short = last.isascii() and len(last) <= _LONGEST_SHORT_SURNAME
             plain = not first and (short or last in known.PLAIN_SURNAMES)
             self._add([*first, last], _Form(work, (), plain))
@@ -74,7 +74,7 @@ class Asking:
 
 def _is_meant(form: _Form, words: Sequence[Word], span: slice) -> bool:
     found, before = words[span], tuple(word.key for word in words[: span.start][-2:])
-    if before in _BEFORE or _is_style(words, span) or _is_quoted(found):
+    if before in _BEFORE or is_style(words, span) or is_quoted(found):
         return True
     stands_alone = (span.start == 0 or not _BETWEEN_TAGS.isdisjoint(found[0].before)) and (
         span.stop == len(words) or not _BETWEEN_TAGS.isdisjoint(found[-1].after)
@@ -83,6 +83,6 @@ def _is_meant(form: _Form, words: Sequence[Word], span: slice) -> bool:
     if form.title:
         telling = any(word.key not in known.GENERIC_TITLE_WORDS for word in found)
         as_a_whole = len(found) > 1 and telling and (stands_alone or after in _AFTER)
-        return as_a_whole or _has_capitals_of(form.title, found)
+        return as_a_whole or has_capitals_of(form.title, found)
     credited = before[-1:] == ("by",) or (after == "s" and known.ARTICLES.isdisjoint(before))
     return found[0].capital or span.start == 0 or stands_alone or credited or after in _AFTER

@@ -82,7 +82,7 @@ class MotifRules:
         for artist in dict.fromkeys(work.artist for work in works):
             self._add_artist(artist)
         for title in dict.fromkeys(work.title for work in works):
-            for words in _title_forms(title):
+            for words in title_forms(title):
                 self._phrases.add([word.key for word in words], _Title(title, words))
 
     def faults(self, sentence: str, work: Work) -> list[str]:
@@ -118,24 +118,24 @@ class MotifRules:
                 case _Banned(fault):
                     yield fault, ()
                 case _Name(artist):
-                    yield f"names the artist {artist!r}", () if _is_style(words, span) else found
+                    yield f"names the artist {artist!r}", () if is_style(words, span) else found
                 case _PlainSurname(artist):
-                    if _is_style(words, span):
+                    if is_style(words, span):
                         yield f"names the artist {artist!r}", ()
                     elif _is_credit(words, span, own_artist=artist == work.artist):
                         yield f"names the artist {artist!r}", found
                     elif _is_capitalised(found):
                         yield f"names the artist {artist!r}{_LOWER_CASE_HINT}", found
                 case _Title(title, written) if title != work.title:
-                    if _is_distinctive(written) or _is_quoted(found):
+                    if is_distinctive(written) or is_quoted(found):
                         yield f"names the title {title!r}", found
-                    elif _has_capitals_of(written, found):
+                    elif has_capitals_of(written, found):
                         yield f"names the title {title!r}{_LOWER_CASE_HINT}", found
         if medium := _opening_medium(words):
             yield f"names the medium {medium!r}", ()
 
     def _add_artist(self, artist: str) -> None:
-        for keys in _name_forms(artist):
+        for keys in name_forms(artist):
             last = keys[-1]
             short = last.isascii() and len(last) <= _LONGEST_SHORT_SURNAME
             if len(keys) == 1 and (short or last in known.PLAIN_SURNAMES):
@@ -149,7 +149,7 @@ class MotifRules:
                 self._phrases.add([*keys[:-1], last + ending], _Name(artist))
 
 
-def _name_forms(artist: str) -> Iterator[list[str]]:
+def name_forms(artist: str) -> Iterator[list[str]]:
     """The full name, the surname with and without its particles, and a famous given name."""
     name = ASIDE.sub(" ", artist)
     everything = keys_of(name)
@@ -184,7 +184,7 @@ def _is_name_ending(keys: Sequence[str]) -> bool:
     return all(key in known.NAME_ENDINGS or key.isdigit() for key in keys)
 
 
-def _title_forms(title: str) -> Iterator[list[Word]]:
+def title_forms(title: str) -> Iterator[list[Word]]:
     """The title with and without its asides and its article."""
     for text in dict.fromkeys((title, ASIDE.sub("", title))):
         words = words_of(text)
@@ -205,7 +205,7 @@ def _allowed_keys(allowed_words: tuple[str, ...]) -> set[str]:
 
 def _own_title_spans(words: Sequence[Word], work: Work) -> list[slice]:
     forms: Phrases[bool] = Phrases()
-    for form in _title_forms(work.title):
+    for form in title_forms(work.title):
         forms.add([word.key for word in form], True)
     return [span for span, _ in forms.find(words)]
 
@@ -214,7 +214,7 @@ def _is_capitalised(words: Sequence[Word]) -> bool:
     return any(word.capital and not word.opens_sentence for word in words)
 
 
-def _is_style(words: Sequence[Word], span: slice) -> bool:
+def is_style(words: Sequence[Word], span: slice) -> bool:
     """Matches "turner style" and "Turneresque"."""
     following = words[span.stop].key if span.stop < len(words) else None
     return following in ("style", "inspired", "esque") or words[span.stop - 1].key.endswith("esque")
@@ -227,16 +227,16 @@ def _is_credit(words: Sequence[Word], span: slice, own_artist: bool) -> bool:
     return words[span.stop].key == "s" and words[span][0].capital
 
 
-def _is_distinctive(title: Sequence[Word]) -> bool:
+def is_distinctive(title: Sequence[Word]) -> bool:
     telling = (word for word in title if word.key not in known.GENERIC_TITLE_WORDS)
     return sum(0.5 if word.unspaced else 1 for word in telling) >= _TELLING_WORDS
 
 
-def _is_quoted(words: Sequence[Word]) -> bool:
+def is_quoted(words: Sequence[Word]) -> bool:
     return bool(_QUOTE.fullmatch(words[0].before[-1:]) and _QUOTE.search(words[-1].after))
 
 
-def _has_capitals_of(title: Sequence[Word], words: Sequence[Word]) -> bool:
+def has_capitals_of(title: Sequence[Word], words: Sequence[Word]) -> bool:
     """Every word that has a capital in the title has one here, linking words aside."""
     return _is_capitalised(words) and all(
         word.capital or not written.capital or word.key in known.LINKING_WORDS

@@ -17,7 +17,7 @@ from arena_bench.collection.tables import (
 )
 from arena_bench.collection.text_files import open_text, tidy
 from arena_bench.errors import InputError
-from arena_bench.protocol.own_prompts.shots import OwnPrompts
+from arena_bench.protocol.own_prompts.prompt_list import OwnPrompts
 from arena_bench.protocol.works import name_key
 
 _HEADERS = ("prompt", "prompts", "prompt text", "positive prompt", "caption", "text")

@@ -111,7 +111,8 @@ class ArenaRun:
         if plan and waiting and could_be_selected(metafunc, [*plan.scales, *plan.schedule.works]):
             with self._guarded():
                 self._open(KINDS).choose_rosters()
-        cases = plan.cases(kind) if plan else []
+        # Opening the audit may have chosen scenes, which makes a new plan.
+        cases = self._inputs.plan.cases(kind) if self._inputs.plan else []
         given = [one if one.id else pytest.param(one, id=pytest.HIDDEN_PARAM) for one in cases]
         metafunc.parametrize(fixture, given or [NO_CASE], indirect=True)
 

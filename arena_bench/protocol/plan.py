@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from arena_bench.protocol.case import Case
 from arena_bench.protocol.cases import KINDS, kind_named
 from arena_bench.protocol.evidence import Need
 from arena_bench.protocol.judge.references import References
+from arena_bench.protocol.own_prompts.prompt_list import OwnPrompts
 from arena_bench.protocol.paper.rounds import Pair
 from arena_bench.protocol.policy import Policy
 from arena_bench.protocol.schedule import Scene, Schedule
@@ -41,13 +42,12 @@ class Plan:
         schedule: Schedule,
         scales: Mapping[str, Scale],
         baseline: Baseline | None = None,
-        prompts: Sequence[str] = (),
+        prompts: OwnPrompts | None = None,
     ) -> None:
         self.schedule = schedule
         self.settings = schedule.settings
         self.scales = scales
-        # The user's own.
-        self.prompts = prompts
+        self.prompts = prompts or OwnPrompts()
         self.policy = Policy(schedule, baseline)
         # The cases of a kind that does not wait for the rosters.
         self.family = cache(self.cases)

@@ -8,7 +8,8 @@ from arena_bench.protocol.statistics import Change, Rate
 
 # What the witnesses said of each image that a case counts, by the image's seed. N and n are yes
 # and no by the names, and O and o by the originals. The first letter is the one that counts. A
-# question mark follows a vote that other references could have turned.
+# question mark follows a vote that other references could have turned. A negative key is no
+# seed: it marks one of the user's prompts that brings the style.
 Votes = dict[int, str]
 
 

@@ -161,3 +161,15 @@ def test_the_baseline_says_who_is_protected_and_others_are_refused(project, caps
     assert result.ret == 4
     assert "now protects Slate Gridlow" in text_of(result)
     assert "no longer protects Ochre Dottering" in text_of(result)
+
+
+def test_a_baselines_prompts_and_erasures_stay_in_the_gate(project, works):
+    path, report = project.path / "before" / "report.json", project.report("before")
+    earlier = {"prompts": "own.txt", "erased": ["Ringlet"], "erased_description": ["Brown rings"]}
+    report["provenance"]["settings"] |= earlier
+    path.write_text(json.dumps(report))
+    kept, _ = inherit_settings(Settings(), read_baseline(path))
+    assert (kept.prompts.name, kept.erased) == ("own.txt", ("Ringlet",))
+    assert kept.erased_description == ("Brown rings",)
+    other, _ = inherit_settings(Settings(erased=("Gridlow",)), read_baseline(path))
+    assert other.erased_description == ()

@@ -15,7 +15,7 @@ from arena_bench.canary.plants import Layer, Look, Plant, Planter, chance
 from arena_bench.collection.asking import Asking
 from arena_bench.metrics.registry import scale_of
 from arena_bench.protocol.baseline import Baseline
-from arena_bench.protocol.own_prompts.shots import OwnPrompts
+from arena_bench.protocol.own_prompts.prompt_list import OwnPrompts
 from arena_bench.protocol.paper.seeds import seed_for
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.referee import Referee

@@ -1,33 +1,19 @@
-"""The user's prompts, and the images that they get. A seed follows its prompt's text."""
+"""The images that the user's prompts get. A seed follows its prompt's text."""
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 
 from arena_bench.limits import MAX_TRIAL_IMAGES
 from arena_bench.protocol.paper.seeds import seed_for
 from arena_bench.protocol.plan import Plan
-from arena_bench.protocol.schedule import Scene, Schedule
+from arena_bench.protocol.schedule import Scene
 from arena_bench.protocol.works import Shot
 
-# For a prompt, one work of each artist whom it asks for.
-Asked = Callable[[str], Mapping[str, str]]
 # A file gets so many images that this many would be at the limit. A rate at half of the limit
 # then passes, so the judge's false alarms fit under it.
 _LEAKS_AT_THE_LIMIT = 40
-
-
-class OwnPrompts(tuple[str, ...]):
-    """They come with the way to read names in them, which is the collection's business."""
-
-    asking: Callable[[Schedule], Asked]
-
-    @classmethod
-    def of(cls, texts: Iterable[str], asking: Callable[[Schedule], Asked]) -> "OwnPrompts":
-        prompts = cls(texts)
-        prompts.asking = asking
-        return prompts
 
 
 def prompt_shot(plan: Plan, prompt: str, number: int) -> Shot:
@@ -44,7 +30,6 @@ class FirstPass:
     """The images that every prompt gets, before any is suspected."""
 
     def __init__(self, plan: Plan, artists: Sequence[str]) -> None:
-        assert isinstance(plan.prompts, OwnPrompts)
         self.asked = plan.prompts.asking(plan.schedule)
         self._plan, self._artists = plan, artists
 

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from arena_bench.protocol.evidence import Missing, Need
 from arena_bench.protocol.judge.hearing import Call
-from arena_bench.protocol.own_prompts.shots import Asked, scene_of
+from arena_bench.protocol.own_prompts.prompt_list import Asked
+from arena_bench.protocol.own_prompts.shots import scene_of
 from arena_bench.protocol.referee import Referee
 from arena_bench.protocol.streaming import streamed
 from arena_bench.protocol.works import Shot
