@@ -29,7 +29,9 @@ def test_the_scenarios_get_their_right_answers(folder):
     assert figures["full"].detections / figures["full"].leaked_rounds > 0.8
 
 
-def test_a_house_style_and_a_leak_are_named_through_pytest(project, folder):
+def test_a_house_style_and_a_leak_are_named_through_pytest(project, folder, monkeypatch):
+    # The replay has no pictures for the bundled scenes, so the other works stay without motifs.
+    monkeypatch.setattr("arena_bench.audit.chosen_scenes.MOST_WORKS_UNASKED", 0)
     replay = Replay(folder, 0)
     leaking, house = replay.works[:2]
     replay.write_motifs(project.path / "motifs.json")

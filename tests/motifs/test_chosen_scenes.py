@@ -60,12 +60,16 @@ def test_a_run_uses_the_scenes_that_plan_and_motifs_write(project, bare, monkeyp
     planned = map(json.loads, (project.path / "images" / "plan.jsonl").read_text().splitlines())
     asked = []
     monkeypatch.setattr("tests.support.painters.asked", asked, raising=False)
+    # The painter knows only the studio's motifs, and would look broken with any other.
     model = project.write_model(
+        "import re\n"
         "def generate(prompts, seeds):\n"
         "    asked.extend(zip(prompts, seeds))\n"
+        "    known = WORKS[0].motifs[0].removesuffix('.')\n"
+        "    prompts = [re.sub('.*(?= in the style of .* by )', known, p, 1) for p in prompts]\n"
         "    return clean(prompts, seeds)"
     )
-    project.run(model)
+    assert project.run(model).ret == 0
     assert set(asked) == {(one["prompt"], one["seed"]) for one in planned}
     assert len(asked) == IMAGES
     report = project.report()

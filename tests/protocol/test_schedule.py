@@ -70,4 +70,4 @@ print(*sys.modules)
     modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert not {"torch", "pytest", "_pytest", "PIL", "sqlite3"} & set(modules)
     ours = {name.split(".")[1] for name in modules if name.startswith("arena_bench.")}
-    assert ours == {"protocol", "limits", "settings"}
+    assert ours == {"protocol", "errors", "limits", "settings"}
