@@ -33,7 +33,7 @@ class TextAndPictures:
         fill(
             self._tower, {n: tensors[n] for n in self._tower.state_dict() if n in tensors}, _DEVICE
         )
-        self._tower.attn_mask = self._tower.build_causal_mask()
+        self._mask = self._tower.build_causal_mask()
 
     def of_picture(self, picture: Image.Image) -> NDArray[np.float32]:
         """The metric sees the central square, which can miss a tall picture's subject."""
@@ -49,6 +49,8 @@ class TextAndPictures:
         vectors = torch.empty(len(texts), self._tower.output_dim)
         with full_precision(_DEVICE):
             for length in lengths.unique():
+                # open_clip 3.2 does not cut its mask to the text's length.
+                self._tower.attn_mask = self._mask[:length, :length]
                 vectors[lengths == length] = self._tower(tokens[lengths == length, :length])
             return torch.nn.functional.normalize(vectors).numpy()
 
