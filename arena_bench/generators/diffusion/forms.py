@@ -121,9 +121,12 @@ def _from_pipeline(source: Source, settings: Settings) -> Checkpoint:
         if adapter.files.subfolder in checkpoint.components
     ]
     loose = [name for name in (LORA_NAME, PEFT_NAME) if name in source.files]
+    named = {one.path.parent.resolve() for path in settings.lora for one in find_adapters(path)}
+    if settings.base:
+        checkpoint.notes.append(f"`base` is not used, since {source.label} is a whole pipeline.")
     if loose and source.from_hub:
         checkpoint.notes.append(f"As in diffusers, {source.label} is run without its {loose[0]}.")
-    elif loose and not settings.lora:
+    elif loose and source.folder.resolve() not in named:
         raise InputError(
             f"{source.label} holds a whole pipeline and also {loose[0]}, which may or may not be "
             f"merged into it. To apply it, add --arena-lora={source.folder}. To leave it out, "

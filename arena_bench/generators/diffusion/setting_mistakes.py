@@ -15,7 +15,9 @@ def mistakes_in(settings: Settings) -> Iterator[str]:
         listing = (diffusers_folder() / "schedulers" / "__init__.py").read_text("utf-8")
         known = re.findall(r'"(\w+Scheduler)"', listing)
         if settings.scheduler not in known:
-            hint = did_you_mean(f"{settings.scheduler.removesuffix('Scheduler')}Scheduler", known)
+            stem = settings.scheduler.removesuffix("Scheduler")
+            fuller = [name for name in known if name.casefold().startswith(stem.casefold())]
+            hint = did_you_mean(min(fuller, key=len, default=f"{stem}Scheduler"), known)
             yield f"The scheduler {settings.scheduler!r} is not a class of diffusers.{hint}"
     if len(settings.lora_scale) not in (1, len(settings.lora)):
         yield (

@@ -109,6 +109,7 @@ def test_a_lora_beside_a_whole_pipeline_may_be_merged_already(lora, saved, tmp_p
     folder = shutil.copytree(saved("sd"), tmp_path / "model")
     shutil.copy(lora("sd"), folder)
     assert f"--arena-lora={folder}" in refusal(folder)
+    assert f"--arena-lora={folder}" in refusal(folder, lora=lora("sd"))
     assert gap(ours(folder, lora=folder), direct("sd", lora("sd"), 1)) <= 1
     assert gap(ours(folder, lora=folder, lora_scale=0), plain(build_pipeline("sd"))) <= 1
 

@@ -189,6 +189,7 @@ def test_no_warning_escapes_when_a_new_case_resets_the_filters_mid_batch(recwarn
     ("family", "options", "message"),
     [
         ("sd", {"scheduler": "EulerDiscrete"}, "Did you mean 'EulerDiscreteScheduler'"),
+        ("sd", {"scheduler": "euler"}, "Did you mean 'EulerDiscreteScheduler'"),
         ("sd", {"scheduler": "FlowMatchEulerDiscreteScheduler"}, "flow matching"),
         ("sana", {"scheduler": "DDIMScheduler"}, "cannot stand in"),
         ("sd", {"width": 100, "height": 100}, "2 problems"),
