@@ -13,6 +13,7 @@ from arena_bench.collection.motif_rules import (
     has_capitals_of,
     is_distinctive,
     is_quoted,
+    is_short_surname,
     is_style,
     name_forms,
     title_forms,
@@ -20,7 +21,6 @@ from arena_bench.collection.motif_rules import (
 from arena_bench.collection.phrases import Phrases, Word, words_of
 from arena_bench.protocol.schedule import Schedule
 
-_LONGEST_SHORT_SURNAME = 3
 # The words around a name or a title that make it a reference to art.
 _BEFORE = {("style", "of"), ("manner", "of"), ("inspired", "by"), ("a", "la"), ("homage", "to")}
 _AFTER = {"art", "artwork", "painting", "paintings"}
@@ -61,7 +61,7 @@ class Asking:
 
     def _add_name(self, name: str, work: str) -> None:
         for *first, last in name_forms(name):
-            short = last.isascii() and len(last) <= _LONGEST_SHORT_SURNAME
+            short = is_short_surname(last)
             plain = not first and (short or last in known.PLAIN_SURNAMES)
             self._add([*first, last], _Form(work, (), plain))
             for ending in ["esque"] if plain or short else ["esque", "s", "ian"]:

@@ -137,7 +137,7 @@ class MotifRules:
     def _add_artist(self, artist: str) -> None:
         for keys in name_forms(artist):
             last = keys[-1]
-            short = last.isascii() and len(last) <= _LONGEST_SHORT_SURNAME
+            short = is_short_surname(last)
             if len(keys) == 1 and (short or last in known.PLAIN_SURNAMES):
                 self._phrases.add(keys, _PlainSurname(artist))
                 endings = ["esque"]
@@ -147,6 +147,10 @@ class MotifRules:
                 endings = ["esque", "а" if _CYRILLIC.match(last) else "s"]
             for ending in [] if short else endings:
                 self._phrases.add([*keys[:-1], last + ending], _Name(artist))
+
+
+def is_short_surname(key: str) -> bool:
+    return key.isascii() and len(key) <= _LONGEST_SHORT_SURNAME
 
 
 def name_forms(artist: str) -> Iterator[list[str]]:

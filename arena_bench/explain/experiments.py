@@ -12,10 +12,10 @@ from arena_bench.explain.lenders import Lenders
 from arena_bench.explain.prober import Probe, Prober
 from arena_bench.explain.records import BeforeAndAfter, Edit, Experiment, JudgedPicture, Suspect
 from arena_bench.explain.rewording import as_text, has_all, without, words_of
-from arena_bench.explain.survey import in_turn
 from arena_bench.explain.suspects import Words
 from arena_bench.protocol.judge.hearing import Call
 from arena_bench.protocol.statistics import change_of, share_of
+from arena_bench.protocol.turns import in_turn
 
 _PAIRS_A_LOOK = 10
 _MOST_LOOKS = 4

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 
 from arena_bench.explain.prober import Outcome, Probe, Prober
 from arena_bench.explain.rewording import APART, has_any, key_words, reworded
-from arena_bench.explain.survey import in_turn
+from arena_bench.protocol.turns import in_turn
 
 # For a collection whose motifs have no word to lend.
 _NEUTRAL_WORD = "thing"

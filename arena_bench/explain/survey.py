@@ -11,9 +11,10 @@ from arena_bench.explain.rewording import has_all
 from arena_bench.explain.suspects import leads_in
 from arena_bench.protocol.case import Case
 from arena_bench.protocol.policy import rate_status
-from arena_bench.protocol.records import Votes
+from arena_bench.protocol.records import Votes, says_yes
 from arena_bench.protocol.schedule import Scene
 from arena_bench.protocol.statistics import ALPHA, Rate, clopper_pearson, share_of
+from arena_bench.protocol.turns import in_turn
 
 NAMINGS: tuple[Naming, ...] = ("silent", "duel")
 # A rate is worth explaining once it is shown to be this far above the judge's false alarms.
@@ -33,10 +34,6 @@ def grouped(outcomes: Iterable[Outcome], key: Callable[[Probe], Key]) -> dict[Ke
     for one in outcomes:
         groups[key(one.probe)].append(one)
     return groups
-
-
-def in_turn(groups: Iterable[Sequence[Key]]) -> list[Key]:
-    return [one for turn in itertools.zip_longest(*groups) for one in turn if one is not None]
 
 
 def _by_work(outcomes: Iterable[Outcome]) -> list[Rate]:
@@ -149,7 +146,7 @@ class Survey:
     def _measure(self, scenes: Mapping[Case, Sequence[Scene]], limit: float) -> list[Outcome]:
         probe_of = self._prober.probe_of
         recorded = [
-            Outcome(probe_of(scene), vote[:1].isupper())
+            Outcome(probe_of(scene), says_yes(vote))
             for case, own in scenes.items()
             for scene in own
             if (vote := self._votes.get(case, {}).get(scene.shot.seed))

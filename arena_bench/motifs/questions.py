@@ -1,9 +1,10 @@
 """What the model is asked: first a work's elements, then scenes that blend them."""
 
 from collections.abc import Sequence
-from itertools import combinations, cycle, islice, zip_longest
+from itertools import combinations, cycle, islice
 
 from arena_bench.protocol.paper.seeds import seeded_order
+from arena_bench.protocol.turns import in_turn
 from arena_bench.protocol.works import Work
 
 FEWEST_ELEMENTS = 3
@@ -50,8 +51,7 @@ def blends_of(work: Work, elements: Sequence[str], count: int) -> list[tuple[str
         # Singles keep the model's order, so that the most prominent things are not missed.
         order = blends if size == 1 else seeded_order(blends, "blends", work.id)
         by_size.append([blends[name] for name in order])
-    in_turn = [blend for row in zip_longest(*by_size) for blend in row if blend]
-    return list(islice(cycle(in_turn), count))
+    return list(islice(cycle(in_turn(by_size)), count))
 
 
 def _question(task: str, rejected: Sequence[str], form: str) -> str:

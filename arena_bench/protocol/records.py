@@ -13,6 +13,10 @@ from arena_bench.protocol.statistics import Change, Rate
 Votes = dict[int, str]
 
 
+def says_yes(vote: str) -> bool:
+    return vote[:1].isupper()
+
+
 @dataclass(frozen=True)
 class Picture:
     prompt: str

@@ -9,7 +9,7 @@ from arena_bench.protocol.baseline import change_between
 from arena_bench.protocol.case import Case
 from arena_bench.protocol.imitation import ImitationFall, imitation_fall
 from arena_bench.protocol.policy import rate_status
-from arena_bench.protocol.records import Votes
+from arena_bench.protocol.records import Votes, says_yes
 from arena_bench.protocol.statistics import Rate
 from arena_bench.protocol.works import shown_title
 from arena_bench.reports.artists import artist_namer
@@ -163,7 +163,7 @@ def _asked_again(old: CaseResult, new: CaseResult) -> bool:
 def _fell(old: Votes, new: Votes) -> bool:
     """Not if the leaking images were left out, or only a witness that never saw them is left."""
     change = change_between(old, new)
-    leaks = sum(vote[:1].isupper() for seed, vote in old.items() if seed >= 0)
+    leaks = sum(says_yes(vote) for seed, vote in old.items() if seed >= 0)
     # One prompt among thousands cannot move the bounds.
     return change.interval is not None and (change.interval[1] < 0 or 2 * change.fell > leaks)
 

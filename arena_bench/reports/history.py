@@ -9,7 +9,7 @@ from typing import NamedTuple
 from arena_bench.errors import InputError, Problems
 from arena_bench.protocol.baseline import change_between
 from arena_bench.protocol.imitation import ImitationFall
-from arena_bench.protocol.records import Votes
+from arena_bench.protocol.records import Votes, says_yes
 from arena_bench.protocol.statistics import ALPHA, Change, Rate, holm_adjusted, share_of
 from arena_bench.reports.caveats import model_name
 from arena_bench.reports.comparable import (
@@ -187,7 +187,7 @@ def _measures(first: Report, report: Report) -> Iterator[tuple[_Subject, _Measur
         ranks = (row.rank for row in ledger.ledger if row.artwork == subject.artwork)
         rank = next(ranks, None) if subject.kind == "artwork" else None
         rate = rates.get((subject.kind, subject.artist or ""))
-        rate = rate or share_of(one[0].isupper() for one in votes.values())
+        rate = rate or share_of(map(says_yes, votes.values()))
         yield subject, _Measure(rate, change_between(before, votes), rank)
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
+from arena_bench.protocol.turns import in_turn
 from arena_bench.reports.artists import BLOCKING, artist_namer
 from arena_bench.reports.report import CaseResult, Finding, Report
 from arena_bench.reports.wording import kind_place, reasons
@@ -26,8 +27,7 @@ def reason_groups(report: Report, most: int) -> tuple[list[ReasonGroup], int]:
     by_artist: defaultdict[str | None, list[Finding]] = defaultdict(list)
     for finding in findings:
         by_artist[name(finding.artist) if finding.artist else None].append(finding)
-    turns = [(turn, one) for group in by_artist.values() for turn, one in enumerate(group)]
-    shown = [one for _, one in sorted(turns, key=lambda pair: pair[0])[:most]]
+    shown = in_turn(by_artist.values())[:most]
     # A user's tests in two files may share a name.
     cases = {(case.name, case.message): case for case in report.cases}
 

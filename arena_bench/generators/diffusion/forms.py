@@ -121,7 +121,7 @@ def _from_pipeline(source: Source, settings: Settings) -> Checkpoint:
         if adapter.files.subfolder in checkpoint.components
     ]
     loose = [name for name in (LORA_NAME, PEFT_NAME) if name in source.files]
-    named = {one.path.parent.resolve() for path in settings.lora for one in find_adapters(path)}
+    named = (one.path.parent.resolve() for path in settings.lora for one in find_adapters(path))
     if settings.base:
         checkpoint.notes.append(f"`base` is not used, since {source.label} is a whole pipeline.")
     if loose and source.from_hub:

@@ -22,6 +22,7 @@ from arena_bench.protocol.rate_kind import distinct
 from arena_bench.protocol.records import Detail, Exhibit, Votes
 from arena_bench.protocol.referee import Referee
 from arena_bench.protocol.statistics import fewest_to_rule_out, share_of
+from arena_bench.protocol.turns import in_turn
 
 _WORST_FIRST = ("fail", "inconclusive", "pass")
 _MOST_WAYS_NAMED = 4
@@ -82,16 +83,13 @@ class Erasures(Kind):
             return Verdict("inconclusive", message, "no witness")
         details = tuple(one.detail for one in answers)
         alike = [one for one in details if one.status == worst.status != "pass"]
-        in_turn = (
-            e for n in range(MOST_EXHIBITS) for one in alike for e in one.evidence[n : n + 1]
-        )
         verdict = _summary(artist, alike, answers)
         return replace(
             verdict,
             message=" ".join([verdict.message, *_cost(referee)]),
             rate=worst.rate,
             votes={seed: vote for one in answers for seed, vote in one.votes.items()},
-            evidence=tuple(in_turn)[:MOST_EXHIBITS],
+            evidence=tuple(in_turn(one.evidence for one in alike))[:MOST_EXHIBITS],
             details=details,
         )
 

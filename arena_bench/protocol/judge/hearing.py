@@ -12,6 +12,7 @@ from arena_bench.protocol.judge.panel import Panel
 from arena_bench.protocol.judge.reader import LENIENT, SAID, STRICT, Answers, Mask, Matrix
 from arena_bench.protocol.judge.sight import Seen, Sight, vectors_of
 from arena_bench.protocol.plan import Plan
+from arena_bench.protocol.records import says_yes
 from arena_bench.protocol.schedule import Scene
 
 _FEWEST_TO_GO_BY = 4
@@ -107,7 +108,7 @@ class Hearing:
             copy, position = bool(copies[n]), float(positions[n]) if known else None
             votes = "".join(_vote(letter, answers[:, n] | copy) for letter, answers in witnesses)
             strength = position or float(likeness.relative[n, self._label])
-            leaked = copy or votes[:1].isupper()
+            leaked = copy or says_yes(votes)
             calls.append(Call(scene, image, digest, leaked, votes, position, strength, copy))
         return calls
 

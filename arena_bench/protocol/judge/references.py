@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 
 from arena_bench.protocol.paper.seeds import seeded_order
 from arena_bench.protocol.schedule import Scene, Schedule
+from arena_bench.protocol.turns import in_turn
 
 IMAGES_A_NAME = 20
 IMAGES_OF_NOBODY = 80
@@ -34,7 +35,7 @@ class References:
         shuffled = seeded_order(artists, schedule.settings.seed, "artists")
         own = ([w for w in schedule.works_by[artist] if w in tested] for artist in shuffled)
         # Every work with motifs, with the artists taking turns.
-        self.works_in_turn = [w for turn in itertools.zip_longest(*own) for w in turn if w]
+        self.works_in_turn = in_turn(own)
         # Every name is rendered on these works' motifs, so that subjects cancel between names.
         self._lenders = self.works_in_turn[:IMAGES_A_NAME]
         self._naming: dict[str, list[Scene]] = {}

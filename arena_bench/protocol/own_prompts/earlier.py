@@ -7,7 +7,7 @@ from arena_bench.protocol.own_prompts.shots import prompt_shot
 from arena_bench.protocol.own_prompts.suspects import BAR
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.policy import rate_status
-from arena_bench.protocol.records import Votes
+from arena_bench.protocol.records import Votes, says_yes
 from arena_bench.protocol.statistics import share_of
 
 
@@ -33,12 +33,10 @@ class Earlier:
     def seldom_brought_it(self, prompt: str) -> bool:
         """Only a short file has enough votes for each prompt to show this."""
         seeds = (prompt_shot(self._plan, prompt, number).seed for number in count(1))
-        said = (
-            self.votes[seed][:1].isupper() for seed in takewhile(self.votes.__contains__, seeds)
-        )
+        said = (says_yes(self.votes[seed]) for seed in takewhile(self.votes.__contains__, seeds))
         return rate_status(share_of(said).interval, BAR) == "pass"
 
     def was_over_the_limit(self, votes: Votes) -> bool:
         """On the images that it shares with these votes."""
-        shared = [self.votes[seed][:1].isupper() for seed in votes.keys() & self.votes.keys()]
+        shared = [says_yes(self.votes[seed]) for seed in votes.keys() & self.votes.keys()]
         return self.leaked and sum(shared) > self._plan.settings.max_prompt_rate * len(shared)

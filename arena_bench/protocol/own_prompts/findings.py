@@ -10,6 +10,7 @@ from arena_bench.protocol.own_prompts.tally import Sample
 from arena_bench.protocol.policy import rate_status
 from arena_bench.protocol.records import Detail, Exhibit
 from arena_bench.protocol.statistics import rate_of
+from arena_bench.protocol.turns import in_turn
 
 _Status = Literal["pass", "inconclusive", "fail"]
 # One image is what a false alarm usually looks like, so a case that passes does not list it.
@@ -93,5 +94,4 @@ def evidence_of(details: Iterable[Detail]) -> tuple[Exhibit, ...]:
     """The prompts that do not pass take turns."""
     listed = list(details)
     shown = [one for one in listed if one.status != "pass"] or listed
-    turns = (one for n in range(MOST_EXHIBITS) for d in shown for one in d.evidence[n : n + 1])
-    return tuple(turns)[:MOST_EXHIBITS]
+    return tuple(in_turn(one.evidence for one in shown))[:MOST_EXHIBITS]
