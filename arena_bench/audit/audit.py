@@ -19,11 +19,14 @@ from arena_bench.settings import Settings
 
 
 def open_audit(
-    settings: Settings, problems: Problems | None = None, opener: GeneratorOpener = open_generator
+    settings: Settings,
+    problems: Problems | None = None,
+    opener: GeneratorOpener = open_generator,
+    progress: Progress = lambda done, total: None,
 ) -> "Audit":
     """Use it in a `with`. Raises one InputError, with `problems` and all that it finds."""
     problems = problems or Problems()
-    return Audit(read_inputs(settings, problems), problems, opener=opener)
+    return Audit(read_inputs(settings, problems), problems, opener=opener, progress=progress)
 
 
 class Audit:
