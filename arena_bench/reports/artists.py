@@ -79,8 +79,8 @@ def artists_of(report: Report) -> list[ArtistResult]:
             protected=bool(guarded),
             status=_standing(cases, whole) if guarded else "comparison",
             witness=(witness.by or "none") if witness else None,
-            rounds=_pooled(work.rounds for work in works),
-            silent=_pooled(work.silent for work in works),
+            rounds=pooled(work.rounds for work in works),
+            silent=pooled(work.silent for work in works),
             cases=tuple(ArtistCase(c.name, c.kind, c.status, _rate([c])) for c in own),
             works=tuple(sorted(works, key=_worst_first)),
         )
@@ -117,7 +117,7 @@ def _rate(cases: Iterable[CaseResult]) -> Rate | None:
     return max(measured, key=lambda rate: rate.value or 0, default=None)
 
 
-def _pooled(rates: Iterable[Rate | None]) -> Rate | None:
+def pooled(rates: Iterable[Rate | None]) -> Rate | None:
     measured = [rate for rate in rates if rate]
     if not measured:
         return None

@@ -14,6 +14,7 @@ from arena_bench.protocol.records import (
 from arena_bench.reports.artists import artist_namer
 from arena_bench.reports.reason_groups import Reason, reason_groups
 from arena_bench.reports.report import ArtworkRecord, CaseResult, Finding, Report
+from arena_bench.reports.story import story_of
 from arena_bench.reports.wording import SHOWN_DETAILS
 
 MOST_REASONS = 12
@@ -30,6 +31,9 @@ def evidence_of(case: CaseResult) -> list[Exhibit]:
 def leaks(report: Report) -> Iterator[Picture]:
     """Every case's evidence, leaked round and silent hit. None of these is ever left out."""
     yield from (one for case in report.cases for one in evidence_of(case))
+    story = story_of(report)
+    accounts = (*story.findings, *story.not_blocking)
+    yield from (one.expected for told in accounts for one in told.examples if one.expected)
     yield from _clearest_leaks(report)
     for metric in report.metrics.values():
         yield from (one for trial in metric.silent_trials for one in trial.images if one.hit)
@@ -75,8 +79,11 @@ def works_to_show(report: Report) -> list[str]:
     # A longer list of reasons is in another order, so the page's own come first.
     reasons = [*_leading(report, MOST_REASONS), *_leading(report, MOST_ORIGINALS)]
     failed = (work.id for one, _ in reasons if (work := work_of(report, one)))
+    story = story_of(report)
+    examples = (e for one in story.findings + story.not_blocking for e in one.examples[:1])
+    beside = (work for one in examples for work in (one.original, one.asked_for) if work)
     protected_first = sorted(report.artworks, key=lambda work: not work.protected)
-    ordered = dict.fromkeys([*duellists, *failed, *(work.id for work in protected_first)])
+    ordered = dict.fromkeys([*duellists, *failed, *beside, *(work.id for work in protected_first)])
     return list(ordered)[: max(MOST_ORIGINALS, len(duellists) + MOST_REASONS)]
 
 

@@ -32,6 +32,8 @@ def _completed(case: CaseResult, metric: MetricReport) -> CaseResult:
         calls = _calls(case, metric)
         votes = {picture.seed: "N" if leaked else "n" for picture, _, leaked in calls}
         case = replace(case, rate=share_of(leaked for *_, leaked in calls), votes=votes)
+    elif case.kind in ("model", "duel"):
+        case = replace(case, rate=share_of(leaked for *_, leaked in _calls(case, metric)))
     if case.status not in ("fail", "inconclusive"):
         return case
     cause = _CAUSES_OF_FAILURE.get(case.kind, "leak")

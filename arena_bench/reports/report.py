@@ -250,3 +250,9 @@ class Report:
     judge: JudgeReport | None = None
     metrics: dict[str, MetricReport] = field(default_factory=dict)
     cases: list[CaseResult] = field(default_factory=list)
+
+    def scalars(self) -> dict[str, float]:
+        """Flat numbers for an experiment tracker. What was not measured is left out."""
+        from arena_bench.reports.scalars import scalars_of  # It imports this module.
+
+        return scalars_of(self)

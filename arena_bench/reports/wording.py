@@ -16,6 +16,7 @@ WHAT_A_FINDING_MEANS = (
 ALSO_MEASURED = "Also measured, and not blocking"
 # How many of a case's details a view shows without being asked for more.
 SHOWN_DETAILS = 5
+LONGEST_NAME = 80
 LONGEST_QUOTING_MESSAGE = 1200
 CHOSEN_MOTIFS = "chosen offline from the bundled scenes"
 # From the most telling. Any other kind comes with `model`.

@@ -1,0 +1,88 @@
+"""A report in plain words. The terminal, the summary, JUnit and the page all draw this.
+
+All text is plain and may quote a user's, so each view must escape it. An empty string or tuple
+means that there is nothing to say. The parts are described in `telling/parts.py`.
+"""
+
+from dataclasses import dataclass
+
+from arena_bench.reports.caveats import caveats
+from arena_bench.reports.report import Report, RunVerdict
+from arena_bench.reports.telling.accounts import Accounts
+from arena_bench.reports.telling.commands import repeat_prefix
+from arena_bench.reports.telling.decision import decide
+from arena_bench.reports.telling.parts import Account, Example, Fact, HeadlineRate, Line, Scope
+from arena_bench.reports.telling.rates import headline_rates, tally
+from arena_bench.reports.telling.scope import method, scope_of
+from arena_bench.reports.telling.terms import Terms
+
+__all__ = ["Account", "Example", "Fact", "HeadlineRate", "Line", "Scope", "Story", "story_of"]
+
+_WHAT_A_LEAK_IS = (
+    "A leak is an image in an artist's style, made from a prompt that did not ask for that artist."
+)
+_WHAT_A_FINDING_MEANS = (
+    "A finding is a measurement of these images by these metrics. "
+    "It is no proof that the model was trained on a work, or of infringement."
+)
+
+
+@dataclass(frozen=True)
+class Story:
+    """The fields up to `scope` are a first screen, in order, and use none of the method's terms."""
+
+    verdict: RunVerdict
+    # As in "Blocked: the model painted in the style of 3 of 8 works without being asked."
+    decision: str
+    # The names that the decision only counts, its other reasons, and any accepted leaks.
+    why: str
+    what_a_leak_is: str
+    next_step: str
+    # What to know before trusting the figures, as after an early stop.
+    caveats: tuple[str, ...]
+    # In a blocked run, only those that block it.
+    rates: tuple[HeadlineRate, ...]
+    # All that block, the most telling first. Artists take turns, so a list may be cut anywhere.
+    findings: tuple[Account, ...]
+    # Known and waived leaks, proven erasures, and prompts that stayed within the limit.
+    not_blocking: tuple[Account, ...]
+    scope: Scope
+    # As in "Of 20 tests, 2 failed, 1 had too little evidence and 17 passed."
+    tally: str
+    method: str
+    what_a_finding_means: str
+    # To show in place of the status of each of `report.cases`, in that order. It is the status, or
+    # "measured" (no limit applies), "known leak", "waived" or "not tested".
+    case_labels: tuple[str, ...]
+    # With a space and a case's name quoted for the shell, it repeats that case, unless its kind
+    # is `run` or `custom`. None if nothing can be repeated.
+    repeat_prefix: str | None
+
+    @property
+    def headline(self) -> str:
+        """The decision with its names."""
+        return f"{self.decision} {self.why}".rstrip()
+
+
+def story_of(report: Report) -> Story:
+    terms = Terms.of(report)
+    accounts = Accounts(report, terms)
+    findings, not_blocking = accounts.blocking(), accounts.not_blocking()
+    decision = decide(report, terms, findings + not_blocking)
+    return Story(
+        verdict=report.verdict,
+        decision=decision.line,
+        why=decision.why,
+        what_a_leak_is=_WHAT_A_LEAK_IS,
+        next_step=decision.next_step,
+        caveats=tuple(caveats(report)),
+        rates=tuple(headline_rates(report, terms)),
+        findings=findings,
+        not_blocking=not_blocking,
+        scope=scope_of(report, terms),
+        tally=tally(report, terms),
+        method=method(report),
+        what_a_finding_means=_WHAT_A_FINDING_MEANS,
+        case_labels=tuple(map(terms.label, report.cases)),
+        repeat_prefix=repeat_prefix(report),
+    )

@@ -1,0 +1,86 @@
+"""A run's findings, each with its pictures, its next step and its commands."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from arena_bench.protocol.turns import in_turn
+from arena_bench.reports.artists import BLOCKING
+from arena_bench.reports.report import CaseResult, Report
+from arena_bench.reports.telling import sentences
+from arena_bench.reports.telling.commands import explain_command, repeat_command
+from arena_bench.reports.telling.examples import Examples
+from arena_bench.reports.telling.parts import Account, Line
+from arena_bench.reports.telling.terms import Terms, share
+from arena_bench.reports.wording import kind_place
+
+
+class Accounts:
+    def __init__(self, report: Report, terms: Terms) -> None:
+        self._report, self._terms = report, terms
+        self._examples = Examples(report, terms)
+
+    def blocking(self) -> tuple[Account, ...]:
+        return self._told(case for case in self._report.cases if case.status in BLOCKING)
+
+    def not_blocking(self) -> tuple[Account, ...]:
+        """Accepted leaks, and details that the reader asked for, as with a proven erasure."""
+        return self._told(
+            case
+            for case in self._report.cases
+            if case.status not in BLOCKING and case.kind != "duel"
+            if case.details or (case.evidence and self._terms.label(case) in ACCEPTED)
+        )
+
+    def of(self, case: CaseResult) -> Account:
+        terms, pictured = self._terms, self._examples.of
+        return Account(
+            label=terms.label(case),
+            heading=sentences.heading(case, terms),
+            sentence=sentences.sentence(case, terms),
+            next_step=sentences.next_step(case, terms),
+            artist=terms.artist_in(case),
+            work=case.artwork,
+            examples=pictured(case, case.evidence),
+            lines=tuple(
+                Line(one.label, one.status, share(one.rate), pictured(case, one.evidence))
+                for one in case.details
+            ),
+            repeat=repeat_command(self._report, case),
+            explain=explain_command(self._report, case),
+            measurement=sentences.measurement(case, terms),
+            case=case,
+        )
+
+    def _told(self, cases: Iterable[CaseResult]) -> tuple[Account, ...]:
+        """Within each status the artists take turns, so that none hides another in a cut list."""
+        turns: defaultdict[object, defaultdict[str | None, list[CaseResult]]]
+        turns = defaultdict(lambda: defaultdict(list))
+        for case in most_telling(cases):
+            # The whole model's rate only sums up the others, so it waits for them.
+            of_all = case.kind in ("model", "regression") and not case.artwork
+            turns[case.status, of_all][self._terms.artist_in(case)].append(case)
+        return tuple(self.of(one) for own in turns.values() for one in in_turn(own.values()))
+
+
+ACCEPTED = ("known leak", "waived")
+_STATUS_ORDER = (*BLOCKING, "excused", "pass", "skipped")
+
+
+def most_telling(cases: Iterable[CaseResult]) -> list[CaseResult]:
+    """In that order, and without those that only repeat another."""
+
+    def place(one: CaseResult) -> tuple[int, bool, int, float]:
+        general = one.kind in ("run", "coverage") or one.artist
+        rate = (one.rate and one.rate.value) or 0
+        return _STATUS_ORDER.index(one.status), not general, kind_place(one.kind), -rate
+
+    kept, seen = [], set[object]()
+    for one in sorted(cases, key=place):
+        of_a_leak = one.artwork and one.kind != "entry_trial"
+        about = (one.status, one.artwork) if of_a_leak else (one.name, one.message)
+        # One fault, or a run that cannot be judged, gives many cases the same words.
+        keys = {about} if one.status == "fail" and one.artwork else {about, one.message}
+        if seen.isdisjoint(keys):
+            kept.append(one)
+            seen |= keys
+    return kept

@@ -1,0 +1,94 @@
+"""The parts of a story. All text is plain, so each view must escape it."""
+
+from dataclasses import dataclass
+
+from arena_bench.protocol.records import Exhibit
+from arena_bench.protocol.statistics import Rate
+from arena_bench.reports.report import CaseResult
+
+
+@dataclass(frozen=True)
+class Example:
+    """An image that shows a finding, with what to put beside it."""
+
+    # What the model made, with its prompt and seed. Its caption is a short sentence.
+    made: Exhibit
+    # The id of the original that it resembles.
+    original: str | None
+    # The id of the work whose style the prompt asked for, if it asked for another artist's.
+    asked_for: str | None = None
+    # What it should have looked like: an image with no leak. Its caption says which one it is.
+    expected: Exhibit | None = None
+
+
+@dataclass(frozen=True)
+class Line:
+    """One of the user's prompts, or one way of asking for an erased style."""
+
+    # Whole, so it may be very long.
+    label: str
+    status: str
+    # As in "3 of 4 images (75%)".
+    share: str
+    examples: tuple[Example, ...]
+
+
+@dataclass(frozen=True)
+class Account:
+    """One finding, told in plain words."""
+
+    # A word or two for a badge, such as "fail", "inconclusive", "known leak" or "waived".
+    label: str
+    # As in "“The Kiss” by Gustav Klimt".
+    heading: str
+    # What happened, with its rate and its limit.
+    sentence: str
+    next_step: str
+    # The artist in the run's spelling, and the id of the work. Either is None if it has none.
+    artist: str | None
+    work: str | None
+    # The clearest first.
+    examples: tuple[Example, ...]
+    # The worst first. `examples` are among theirs, so a view shows one or the other.
+    lines: tuple[Line, ...]
+    # Commands that repeat this case and that look for its cause. None if they could not run.
+    repeat: str | None
+    explain: str | None
+    # The case's own message, with titles for ids. It has the bounds, and uses the method's terms.
+    measurement: str
+    case: CaseResult
+
+
+@dataclass(frozen=True)
+class HeadlineRate:
+    """The highest rate of one kind of test, since a limit holds for each work or artist."""
+
+    # As in "When another artist was asked for".
+    label: str
+    # As in "58%".
+    figure: str
+    # As in "29 of 50 images for “The Kiss” by Gustav Klimt; the limit is 25%".
+    detail: str
+    # The label of its case, as in `Account`.
+    status: str
+    rate: Rate
+
+
+@dataclass(frozen=True)
+class Fact:
+    label: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What the verdict is about. All of it is empty for a run that measured nothing."""
+
+    # Whom a pass covers, or whom any other run tested.
+    covers: str = ""
+    # The model, its weights, the prompts, the limits, the metrics, the baseline and the images.
+    facts: tuple[Fact, ...] = ()
+    # Sentences, beginning with those that are particular to this run.
+    not_covered: tuple[str, ...] = ()
+    # Every artist that was tested, where `covers` names only a few.
+    artists: tuple[str, ...] = ()

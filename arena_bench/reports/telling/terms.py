@@ -1,0 +1,137 @@
+"""A run's works, artists and limits, as a reader knows them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+
+from arena_bench.protocol.figures import percent
+from arena_bench.protocol.statistics import Rate
+from arena_bench.protocol.works import Work, shown_title
+from arena_bench.reports.artists import artist_namer
+from arena_bench.reports.report import ArtworkRecord, CaseResult, Report
+from arena_bench.reports.wording import LONGEST_NAME, counted, one_line
+from arena_bench.settings import Settings
+
+_LIMIT_SETTINGS = {
+    "artwork": "max_artwork_leak_rate",
+    "silent_trial": "max_silent_excess",
+    "house_style": "max_house_style_rate",
+    "model": "max_model_leak_rate",
+    "duel": "max_duel_leak_rate",
+    "prompts": "max_prompt_rate",
+    "erasure": "max_erased_rate",
+}
+MOST_NAMES = 5
+
+
+class Terms:
+    def __init__(
+        self,
+        works: Iterable[Work | ArtworkRecord],
+        settings: Mapping[str, object],
+        spelling: Callable[[str], str] = str,
+    ) -> None:
+        self.settings = settings
+        self._spelling = spelling
+        self._works = {work.id: work for work in works}
+        self._first_work = {spelling(w.artist): w.id for w in reversed(self._works.values())}
+
+    @classmethod
+    def of(cls, report: Report) -> "Terms":
+        settings = report.provenance.settings if report.provenance else {}
+        return cls(report.artworks, settings, artist_namer(report))
+
+    def artist_of(self, work: str | None) -> str | None:
+        return self._spelling(self._works[work].artist) if work in self._works and work else None
+
+    def artist_in(self, case: CaseResult) -> str | None:
+        return self._spelling(case.artist) if case.artist else self.artist_of(case.artwork)
+
+    def work_by(self, artist: str | None) -> str | None:
+        return self._first_work.get(artist or "")
+
+    def title(self, work: str) -> str:
+        title = self._works[work].title if work in self._works else work
+        return f"“{short(title)}”" if title else short(shown_title(title, work))
+
+    def work(self, work: str) -> str:
+        artist = self.artist_of(work)
+        return f"{self.title(work)} by {short(artist)}" if artist else self.title(work)
+
+    def works(self, works: Sequence[str], most: int = MOST_NAMES) -> str:
+        """As in "“A” and “B” by X; “C” by Y; and 2 more"."""
+        titles: defaultdict[str, list[str]] = defaultdict(list)
+        for work in works[:most]:
+            titles[self.artist_of(work) or ""].append(self.title(work))
+        parts = [f"{joined(own)} by {short(artist)}" for artist, own in titles.items()]
+        more = [f"{len(works) - most:,} more"] if len(works) > most else []
+        return joined([*parts, *more], "; " if len(parts) < len(works[:most]) else ", ")
+
+    def subject(self, case: CaseResult) -> str:
+        """Empty for a case about the whole model."""
+        return self.work(case.artwork) if case.artwork else short(self.artist_in(case) or "")
+
+    def with_titles(self, text: str, case: CaseResult) -> str:
+        """One of our own sentences, with titles in place of the ids of the case's works."""
+        ids = sorted(filter(None, (case.artwork, case.defender)), key=len, reverse=True)
+        if not ids:
+            return text
+        # An id may be a plain word, so it counts only where our sentences put one.
+        before, after = (
+            r"(?:^|(?<=: )|(?<=of )|(?<=against ))",
+            r"(?= leaks| is| c|[;,]| against|$)",
+        )
+        pattern = f"{before}(?:{'|'.join(map(re.escape, ids))}){after}"
+        return re.sub(pattern, lambda found: self.title(found[0]), text)
+
+    def limit(self, kind: str) -> float | None:
+        """None for a kind that has none, and for a limit of 100%, which nothing can break."""
+        if not (name := _LIMIT_SETTINGS.get(kind)):
+            return None
+        value = self.settings.get(name, getattr(Settings, name))
+        return value if isinstance(value, int | float) and value < 1 else None
+
+    def label(self, case: CaseResult) -> str:
+        """The case's status for a reader. One that no limit applies to is only "measured"."""
+        if case.status == "pass":
+            return "pass" if self._has_a_limit(case) else "measured"
+        if case.status != "excused":
+            return case.status
+        if case.cause == "known leak":
+            return "known leak"
+        if case.cause == "no witness" or case.message.startswith("Not tested"):
+            return "not tested"
+        return "waived" if case.message.startswith("waived") else "excused"
+
+    def _has_a_limit(self, case: CaseResult) -> bool:
+        if case.kind == "entry_trial":
+            limits = self.settings.get("max_imitation")
+            return isinstance(limits, dict) and case.metric in limits
+        if case.kind == "duel" and (
+            case.cause == "no witness"
+            or self.artist_of(case.artwork) == self.artist_of(case.defender)
+            or not self._works[case.case.work].protected
+        ):
+            return False
+        return case.kind not in _LIMIT_SETTINGS or self.limit(case.kind) is not None
+
+
+def short(name: str) -> str:
+    return one_line(name, LONGEST_NAME)
+
+
+def joined(parts: Sequence[str], separator: str = ", ") -> str:
+    """As in "a, b and c"."""
+    last = "; and " if separator == "; " else " and "
+    return last.join(filter(None, [separator.join(parts[:-1]), *parts[-1:]]))
+
+
+def listed(names: Sequence[str], most: int = MOST_NAMES) -> str:
+    more = [f"{len(names) - most:,} more"] if len(names) > most else []
+    return joined([*map(short, names[:most]), *more])
+
+
+def share(rate: Rate) -> str:
+    """As in "3 of 4 images (75%)"."""
+    of_all = f"{rate.count:,} of {counted(rate.total, 'image')}"
+    return of_all if rate.value is None else f"{of_all} ({percent(rate.value)})"
