@@ -2,7 +2,9 @@
 
 import argparse
 import dataclasses
-from collections.abc import Callable, Iterable, Mapping
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping
+from difflib import get_close_matches
 from typing import get_origin
 
 from arena_bench.settings import Settings
@@ -15,6 +17,43 @@ MODEL_FORM = {"dest": f"{_DEST_PREFIX}model", "action": "append", "nargs": "?", 
 
 def option_name(setting: str, prefix: str = "--arena-") -> str:
     return prefix + setting.replace("_", "-")
+
+
+def prefixed(option: str) -> str:
+    """`--seed` is `--arena-seed`, and `--no-gate` is `--no-arena-gate`."""
+    return re.sub("^--(no-)?", r"--\1arena-", option)
+
+
+def setting_of(option: str) -> str | None:
+    """In either spelling, and with or without a value."""
+    named = re.match("--(?:no-)?(?:arena-)?([a-z-]+)(=|$)", option)
+    name = named[1].replace("-", "_") if named else None
+    return name if name in FIELDS else None
+
+
+def options_in(parser: argparse.ArgumentParser) -> set[str]:
+    """The long options that its help lists. argparse has no public way to ask for them."""
+    listed = re.findall(r"^  (-\S.*?)(?:  |$)", parser.format_help(), re.MULTILINE)
+    return set(re.findall(r"--[\w-]+", " ".join(listed)))
+
+
+def unknown_option(word: str, known: Collection[str], command: str) -> str:
+    """Says why `command` does not take this option, and what may have been meant."""
+    option = word.partition("=")[0]
+    if setting_of(option) and not option.startswith("--no-"):
+        return f"`{command}` does not use the setting {option}. Drop it, or see `{command} --help`."
+    # The dashes and the prefix would make any two options look alike.
+    names = {_bare(one): one for one in known if "arena-" not in one}
+    hint = f"See `{command} --help`."
+    if near := get_close_matches(_bare(option), names, n=1):
+        meant = names[near[0]]
+        keeps_prefix = "arena-" in option and setting_of(meant)
+        hint = f"Did you mean {prefixed(meant) if keeps_prefix else meant}?"
+    return f"{option} is not an option of `{command}`. {hint}"
+
+
+def _bare(option: str) -> str:
+    return option.casefold().replace("_", "-").lstrip("-").replace("arena-", "")
 
 
 def is_repeatable(setting: str) -> bool:

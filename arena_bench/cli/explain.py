@@ -7,7 +7,7 @@ import sys
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from arena_bench.cli.options import add_settings
+from arena_bench.cli.options import add_setting, add_settings
 from arena_bench.errors import InputError
 from arena_bench.explain.reopening import MACHINE_SETTINGS
 from arena_bench.options import given_options
@@ -21,17 +21,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("report", type=Path, metavar="REPORT", help="a report.json, or its folder")
     parser.add_argument("work", metavar="WORK", help="a work's id or title, or an artist")
     parser.add_argument("--json", action="store_true", help="print JSON instead of text")
-    parser.add_argument(
+    add_setting(
+        parser,
         "--max-images",
-        "--arena-max-images",
         type=int,
         default=DEFAULT_IMAGES,
         metavar="N",
         help=f"the most images to ask for (default: {DEFAULT_IMAGES})",
     )
-    parser.add_argument(
+    add_setting(
+        parser,
         "--out",
-        "--arena-out",
         type=Path,
         metavar="DIR",
         help="gets the page (default: the report's folder)",

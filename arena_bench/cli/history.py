@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import quote
 
+from arena_bench.cli.options import add_setting
+
 PAGE_FILE = "history.html"
 JSON_FILE = "history.json"
 # Off a terminal there is no width to keep to, and a folded row is hard to read in a log.
@@ -19,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add_output_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--out", type=Path, metavar="DIR", help=f"gets {PAGE_FILE} and {JSON_FILE}")
+    add_setting(parser, "--out", type=Path, metavar="DIR", help=f"gets {PAGE_FILE} and {JSON_FILE}")
     parser.add_argument("--json", action="store_true", help="print JSON instead of tables")
 
 

@@ -15,6 +15,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from arena_bench import limits
+from arena_bench.cli.options import add_setting
 from arena_bench.collection.tables import Columns, Row, read_csv
 from arena_bench.errors import InputError, Problems
 from arena_bench.protocol.paper.ledger import Tally, duel_winners, round_winners, tally
@@ -37,7 +38,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "rounds", type=Path, metavar="ROUNDS.csv", help=f"one metric's {', '.join(_NAMES)}"
     )
-    parser.add_argument(
+    add_setting(
+        parser,
         "--delta",
         type=float,
         default=Settings.delta,

@@ -6,9 +6,10 @@ import sys
 from collections.abc import Sequence
 
 from arena_bench.errors import InputError, RunError, did_you_mean
+from arena_bench.options import options_in, unknown_option
 
 COMMANDS = {
-    "run": "audit a model with the bundled suite; takes pytest's arguments",
+    "run": "audit a model with the bundled suite; also takes pytest's arguments",
     "init": "write the suite and settings into this project",
     "check": "validate a run and count what it needs, without rendering",
     "fetch": "download everything that a run needs, for use offline",
@@ -18,12 +19,13 @@ COMMANDS = {
     "track": "audit several checkpoints on one roster",
     "compare": "compare two reports",
     "history": "show leakage across reports, measured from the first",
-    "report": "redraw a report, and export its ledger and rounds as CSV",
+    "report": "redraw a report, and export its measurements as CSV",
     "score": "rank a collection's works by closeness to images",
     "ledger": "judge rounds that were scored elsewhere",
     "calibrate": "measure the detector's false alarms and detection",
     "store": "show, verify or prune the store",
 }
+_SPELLINGS = "Every command takes a setting in either spelling: --metrics or --arena-metrics."
 EXIT_FAULT = 1
 EXIT_INTERRUPTED = 2
 EXIT_BAD_INPUT = 4
@@ -51,7 +53,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _dispatch(words: list[str]) -> int:
     if not words or words[0] in ("-h", "--help"):
         rows = (f"  {name:<10} {meaning}" for name, meaning in COMMANDS.items())
-        print("usage: arena-bench COMMAND [--help]", "", *rows, sep="\n")
+        print("usage: arena-bench COMMAND [--help]", "", *rows, "", _SPELLINGS, sep="\n")
         return 0 if words else EXIT_BAD_INPUT
     name, *rest = words
     if name not in COMMANDS:
@@ -61,9 +63,12 @@ def _dispatch(words: list[str]) -> int:
     command = importlib.import_module(f"arena_bench.cli.{name}")
     parser = _Parser(prog=f"arena-bench {name}", description=command.__doc__, allow_abbrev=False)
     command.add_arguments(parser)
+    arguments, unknown = parser.parse_known_args(rest)
     if getattr(command, "PASSES_ARGUMENTS_TO_PYTEST", False):
-        arguments, unknown = parser.parse_known_args(rest)
         arguments.pytest_arguments = unknown
-    else:
-        arguments = parser.parse_args(rest)
+    elif options := [word for word in unknown if word.startswith("--")]:
+        known = options_in(parser)
+        raise InputError(*(unknown_option(word, known, parser.prog) for word in options))
+    elif unknown:
+        parser.error(f"unrecognized arguments: {' '.join(unknown)}")
     return int(command.run(arguments))

@@ -1,22 +1,24 @@
 """Settings for subcommands: the same as pytest's, with or without the `arena-` prefix."""
 
 import argparse
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from arena_bench.options import FIELDS, add_options, given_options
+from arena_bench.options import FIELDS, add_options, given_options, prefixed
 from arena_bench.settings import Settings
+
+
+def add_setting(parser: argparse.ArgumentParser, option: str, **form: Any) -> None:
+    """In both spellings. Alone, it is for a setting whose default or help is the command's own."""
+    listed = parser.add_argument(option, **form)
+    hidden = {"dest": listed.dest, "help": argparse.SUPPRESS}
+    parser.add_argument(prefixed(option), **form | hidden)
 
 
 def add_settings(parser: argparse.ArgumentParser, *names: str) -> None:
     """Adds the named settings as options, or all of them."""
-
-    def add(option: str, **form: Any) -> None:
-        parser.add_argument(option, **form)
-        form["help"] = argparse.SUPPRESS
-        parser.add_argument(option.replace("--", "--arena-"), **form)
-
-    add_options(add, "--", names or FIELDS)
+    add_options(partial(add_setting, parser), "--", names or FIELDS)
 
 
 def settings_from(arguments: argparse.Namespace) -> Settings:

@@ -1,4 +1,4 @@
-"""Audit a model with the bundled suite. Every other argument goes to pytest."""
+"""Audit a model with the bundled suite. Arguments that are not listed here go to pytest."""
 
 import argparse
 import os
@@ -6,15 +6,21 @@ from pathlib import Path
 
 from arena_bench.errors import InputError
 from arena_bench.files import bundled, cache_folder, digest_of
+from arena_bench.options import add_options
 
 PASSES_ARGUMENTS_TO_PYTEST = True
+_SETTINGS = "settings (each may also be written with a prefix, as --arena-metrics)"
+_EXAMPLE = "Example: arena-bench run --model canary --rounds 5 -k silent_trial"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--case", help="run one case, as in 'test_duel[gram-a-vs-b]'")
-    parser.epilog = (
-        "Example: arena-bench run --model canary. `pytest --help` lists the --arena-* options."
-    )
+    parser.usage = "%(prog)s --model SPEC [settings] [pytest's arguments]"
+    # Listed here, but read by pytest: a command that it rejects must void the earlier report.
+    settings = argparse.ArgumentParser(usage=argparse.SUPPRESS, add_help=False)
+    add_options(settings.add_argument_group(_SETTINGS).add_argument, "--")
+    parser.formatter_class = argparse.RawDescriptionHelpFormatter
+    parser.epilog = f"{settings.format_help()}\n{_EXAMPLE}"
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -36,7 +42,7 @@ def suite_arguments(case: str | None = None) -> list[str]:
         "--import-mode=importlib",
         "--no-header",
         "-Wignore::pytest.PytestAssertRewriteWarning",
-        "-parena_bench.plugin.model_option",
+        "-parena_bench.plugin.short_options",
     ]
 
 

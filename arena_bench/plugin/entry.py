@@ -9,7 +9,7 @@ from collections.abc import Generator
 
 import pytest
 
-from arena_bench.options import add_options
+from arena_bench.options import add_options, given_options, prefixed, setting_of
 from arena_bench.plugin.activation import (
     CASE_FIXTURES,
     MISSPELT,
@@ -36,11 +36,18 @@ def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginMa
 @pytest.hookimpl(trylast=True)
 def pytest_load_initial_conftests(parser: pytest.Parser, args: list[str]) -> None:
     """Takes over misspelt options, so that they are refused as all our other bad input is."""
-    if any(argument.startswith("--arena-") for argument in args):
-        _, unknown = parser.parse_known_and_unknown_args(args)
-        for option in unknown:
-            if option.startswith("--arena-"):
-                args[args.index(option)] = f"{MISSPELT_OPTION}={option.partition('=')[0]}"
+    if not any(argument.startswith(("--arena-", "--model")) for argument in args):
+        return
+    known, unknown = parser.parse_known_and_unknown_args(args)
+    for word in unknown:
+        option = word.partition("=")[0]
+        if option.startswith("--arena-"):
+            args[args.index(word)] = f"{MISSPELT_OPTION}={option}"
+        elif setting_of(option) and "arena-" not in option and given_options(known):
+            raise pytest.UsageError(
+                f"pytest shares its options with other plugins, so write {prefixed(option)} here. "
+                f"`arena-bench run` takes {option} as well."
+            )
 
 
 @pytest.hookimpl(tryfirst=True)

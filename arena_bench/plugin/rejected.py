@@ -15,8 +15,11 @@ from arena_bench.settings_reader import find_project_file, gather_settings
 def void_earlier_report(config: pytest.Config) -> None:
     # pytest's own parser has just failed, so only the two options that matter here are read.
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    # In a project's own pytest command, --out may be somebody else's option.
+    is_ours = config.pluginmanager.has_plugin("arena_bench.plugin.short_options")
     for name in ("out", "baseline"):
-        parser.add_argument(option_name(name), nargs="?")
+        short = [option_name(name, "--")] if is_ours else []
+        parser.add_argument(option_name(name), *short, nargs="?")
     known, _ = parser.parse_known_args(list(map(str, config.invocation_params.args)))
     settings = gather_settings(given_options(known), find_project_file(Path.cwd()), Problems())
     with suppress(InputError), Output(settings.out) as output:

@@ -12,18 +12,6 @@ from tests.support.painters import PLANTED
 from tests.support.project import IMAGES, named, spec
 
 
-@pytest.fixture
-def command(project, capfd):
-    def run(*words, status=0):
-        capfd.readouterr()
-        found = main(words)
-        output = " ".join("".join(capfd.readouterr()).split())
-        assert found == status, output
-        return output
-
-    return run
-
-
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_has_help(name, capsys):
     with pytest.raises(SystemExit):
@@ -33,7 +21,7 @@ def test_every_command_has_help(name, capsys):
 
 def test_bad_usage_exits_4(command):
     assert "Did you mean 'check'?" in command("chek", status=4)
-    assert "unrecognized arguments" in command("check", "--nonesuch", status=4)
+    assert "unrecognized arguments" in command("check", "nonesuch", status=4)
     assert "No model was given" in command("check", status=4)
 
 

@@ -184,7 +184,7 @@ def test_format_1_is_refused(explain):
         ([""], "is no id, title or artist"),
         (["old-shade", "--max-images=5"], "Set --max-images to 100 or more"),
         (["old-shade", "--out", __file__], "Name another folder with --out"),
-        (["old-shade", "--seed=1"], "unrecognized arguments"),
+        (["old-shade", "--seed=1"], "does not use the setting --seed"),
     ],
 )
 def test_bad_arguments_are_refused(explain, arguments, message):

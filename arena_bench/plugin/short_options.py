@@ -1,0 +1,48 @@
+"""Gives every setting its short name too. Only `arena-bench run` and `track` load this plugin."""
+
+import argparse
+import sys
+from typing import Any
+
+import pytest
+
+from arena_bench.options import add_options, options_in, prefixed, unknown_option
+from arena_bench.plugin.activation import watch_for_rejection
+
+_TAKEN = pytest.StashKey[list[str]]()
+
+
+def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
+    watch_for_rejection(pluginmanager, "")
+
+
+def pytest_load_initial_conftests(
+    early_config: pytest.Config, parser: pytest.Parser, args: list[str]
+) -> None:
+    """By now the installed plugins have their options, and keep them, as pytest-timeout does."""
+    typed = {argument.partition("=")[0] for argument in args}
+
+    def add(option: str, **form: Any) -> None:
+        try:
+            parser.getgroup("arena-bench").addoption(option, **form)
+        except argparse.ArgumentError:
+            if option in typed:
+                early_config.stash.setdefault(_TAKEN, []).append(option)
+
+    add_options(add, "--")
+    _, unknown = parser.parse_known_and_unknown_args(args)
+    # Those with our prefix are refused later, together with all other bad input.
+    words = [one for one in unknown if not one.startswith("--arena-")]
+    if words:
+        known = options_in(parser.optparser)
+        raise pytest.UsageError(unknown_option(words[0], known, "arena-bench run"))
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    """Anything printed before now would have been captured."""
+    for option in config.stash.get(_TAKEN, []):
+        print(
+            f"arena-bench: {option} goes to an installed pytest plugin that has an option of that "
+            f"name. For arena-bench's own setting, write {prefixed(option)}.",
+            file=sys.stderr,
+        )
