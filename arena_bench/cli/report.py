@@ -1,9 +1,10 @@
-"""Redraw a report's page and summary, and export its ledger and rounds as CSV."""
+"""Redraw a report's page and summary, and export its measurements as CSV."""
 
 import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from arena_bench.cli.options import add_setting
 from arena_bench.errors import InputError
 
 if TYPE_CHECKING:
@@ -13,25 +14,27 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("report", type=Path, metavar="REPORT", help="a report.json, or its folder")
-    parser.add_argument("--out", type=Path, metavar="DIR", help="default: the report's folder")
-    parser.add_argument(
+    add_setting(parser, "--out", type=Path, metavar="DIR", help="default: the report's folder")
+    add_setting(
+        parser,
         "--store",
         type=Path,
         metavar="DIR",
         help="has the pictures that the report's folder lacks; default: the run's own store",
     )
-    parser.add_argument(
-        "--no-show-originals",
-        dest="show_originals",
-        action="store_false",
-        help="leave out the artworks' own pictures",
+    add_setting(
+        parser,
+        "--show-originals",
+        action=argparse.BooleanOptionalAction,
+        default=True,
+        help="keep the artworks' own pictures, if the run showed them, or leave them out",
     )
 
 
 def run(arguments: argparse.Namespace) -> int:
     from arena_bench.reports.file_names import PAGE_FILE, REPORT_FILE, SUMMARY_FILE
     from arena_bench.reports.reading import read_report, report_file
-    from arena_bench.reports.spreadsheets import LEDGER_FILE, ROUNDS_FILE, write_spreadsheets
+    from arena_bench.reports.spreadsheets import write_spreadsheets
     from arena_bench.reports.views import write_views
 
     source = report_file(arguments.report)
@@ -49,8 +52,7 @@ def run(arguments: argparse.Namespace) -> int:
         )
     pictures = _pictures(report, source.parent, arguments.store)
     write_views(report, out, pictures, show_originals=arguments.show_originals)
-    write_spreadsheets(report, out)
-    for name in (PAGE_FILE, SUMMARY_FILE, LEDGER_FILE, ROUNDS_FILE):
+    for name in (PAGE_FILE, SUMMARY_FILE, *write_spreadsheets(report, out)):
         print(f"Wrote {out / name}")
     return 0
 

@@ -96,7 +96,7 @@ class _Run(NamedTuple):
 def outcomes(first: Report, last: Report) -> dict[Outcome, list[ArtistLeaks]]:
     """By artist, whose own leaks come before those of their works."""
     before, after = (_Run(one, {case.name: case for case in one.cases}) for one in (first, last))
-    artists = _artists_by_work(last)
+    artists = artists_by_work(last)
     titles = {work.id: shown_title(work.title, work.id) for work in last.artworks}
     found: dict[Outcome, defaultdict[str, list[Leak]]] = {
         name: defaultdict(list) for name in ("fixed", "still_leaking", "new", "not_shown_fixed")
@@ -174,7 +174,7 @@ def _against(rate: Rate | None, limit: object) -> str | None:
     return rate_status(rate.interval, limit)
 
 
-def _artists_by_work(report: Report) -> dict[str, str]:
+def artists_by_work(report: Report) -> dict[str, str]:
     name = artist_namer(report)
     return {work.id: name(work.artist) for work in report.artworks}
 
@@ -186,7 +186,7 @@ def erased_in(report: Report) -> list[str]:
 def imitation_falls(first: Report, last: Report) -> list[ImitationFall]:
     """For each metric, over the artists that neither run asked to be erased."""
     erased = {*erased_in(first), *erased_in(last)}
-    kept = {work: artist for work, artist in _artists_by_work(last).items() if artist not in erased}
+    kept = {work: artist for work, artist in artists_by_work(last).items() if artist not in erased}
     falls = (
         imitation_fall(
             name, own.higher_is_closer, first.metrics[name].entry_trials, own.entry_trials, kept

@@ -6,11 +6,14 @@ from dataclasses import replace
 import pytest
 from PIL import Image
 
+from arena_bench.canary.plants import Plant
 from arena_bench.cli.main import main
 from arena_bench.engine.store import Store
+from arena_bench.protocol.records import says_yes
 from arena_bench.reports.pictures import picture_path
 from arena_bench.reports.views import write_views
 from tests.reports import samples
+from tests.support.simulation import World, make_works, report_of, simulated_report
 
 
 @pytest.fixture
@@ -75,6 +78,40 @@ def test_the_csv_files_hold_the_reports_numbers(tmp_path):
     assert (tmp_path / "ledger.csv").read_bytes().startswith(b"\xef\xbb\xbf")
 
 
+def test_every_judged_round_and_silent_image_is_exported(tmp_path):
+    report = simulated_report(leaking=["w02"], silent=True, roster=4)
+    assert main(["report", str(samples.saved(report, tmp_path))]) == 0
+    rounds = table(tmp_path / "rounds.csv") + table(tmp_path / "extra-rounds.csv")
+    silent = table(tmp_path / "silent-images.csv")
+    for kind, rows in (("artwork", rounds), ("silent_trial", silent)):
+        exported = {int(row["seed"]): row["leaked"] == "True" for row in rows}
+        votes = [v for case in report.cases if case.kind == kind for v in case.votes.items()]
+        assert exported == {seed: says_yes(vote) for seed, vote in votes}
+    assert {row["artist"] for row in silent if row["leaked"] == "True"} == {"Artist 2"}
+    assert {row["controlled"] for row in rounds} == {"True"}
+
+
+def test_images_that_were_not_judged_are_not_exported_as_clean(tmp_path):
+    report = report_of(World(make_works(8), Plant(fault="noise")))
+    assert main(["report", str(samples.saved(report, tmp_path))]) == 0
+    assert {row["leaked"] for row in table(tmp_path / "silent-images.csv")} == {""}
+
+
+@pytest.mark.parametrize(
+    ("kind", "file", "column"),
+    [("prompts", "prompts.csv", "prompt"), ("erasure", "erasures.csv", "way_of_asking")],
+)
+def test_the_users_prompts_are_exported_as_text(tmp_path, kind, file, column):
+    case = samples.detailed_case(kind, ["A barn.", "=1+1", "one\ntwo"])
+    assert main(["report", str(samples.saved(samples.clean_but_for(case), tmp_path))]) == 0
+    rows = table(tmp_path / file)
+    assert [(row["scope"], row[column], row["rate"]) for row in rows] == [
+        ("all", "", "0.225"),
+        *(("one", text, "0.75") for text in ("A barn.", "'=1+1", "one\ntwo")),
+    ]
+    assert rows[2]["image_prompt"] == "'=1+1"
+
+
 def test_titles_stay_text_in_csv_and_file_names(tmp_path):
     report = samples.awkward_report()
     report = replace(report, artworks=[replace(one, sha256=one.title) for one in report.artworks])
@@ -84,7 +121,7 @@ def test_titles_stay_text_in_csv_and_file_names(tmp_path):
     assert {row["title"] for row in table(folder / "ledger.csv")} == {
         f"'{title}" if title[0] in "=@" else title for title in samples.AWKWARD_TITLES
     }
-    cells = (cell for row in table(folder / "rounds.csv") for cell in row.values())
+    cells = (cell for file in folder.glob("*.csv") for row in table(file) for cell in row.values())
     assert not any(cell.startswith(("=", "@", "+")) for cell in cells)
     assert {path.name for path in tmp_path.iterdir()} == {"run", "source.png"}
     assert len([*(folder / "images").glob("original-*")]) == len(report.artworks)
