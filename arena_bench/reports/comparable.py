@@ -36,8 +36,9 @@ class SettingChange:
 
 def setting_changes(first: Provenance, other: Provenance) -> list[SettingChange]:
     """How the second run's model, or its sampling, differs from the first's."""
+    # A label is only a name, so the setting comes before it.
     before, after = (
-        {**one.settings, **one.generation, "model": one.model} for one in (first, other)
+        {"model": one.model, **one.settings, **one.generation} for one in (first, other)
     )
     changes = [
         SettingChange(name, before[name], after[name])
