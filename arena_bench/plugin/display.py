@@ -12,6 +12,9 @@ import pytest
 from rich.console import Console, RenderableType
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
+from arena_bench.reports.terminal import TerminalSummary
+from arena_bench.reports.wording import kind_place
+
 # Set on the reports of our tests, to the kind of their case.
 KIND_ATTRIBUTE = "arena_kind"
 _MOST_FAILURES_SHOWN = 1
@@ -32,7 +35,7 @@ class Display:
         self._bar_is_up = False
         # Whether every selected test is ours, so that no other plugin's output is in the way.
         self._alone = True
-        self.summary: RenderableType | None = None
+        self.summary: TerminalSummary | None = None
 
     @property
     def _terminal(self) -> pytest.TerminalReporter | None:
@@ -83,9 +86,9 @@ class Display:
     def _rendered(self, renderable: RenderableType) -> str:
         writer = self._config.get_terminal_writer()
         text = io.StringIO()
-        Console(file=text, width=writer.fullwidth, force_terminal=writer.hasmarkup).print(
-            renderable
-        )
+        console = Console(file=text, width=writer.fullwidth, force_terminal=writer.hasmarkup)
+        # A command must stay whole to be copied.
+        console.print(renderable, crop=False)
         return text.getvalue()
 
     @pytest.hookimpl(wrapper=True, trylast=True)
@@ -113,7 +116,7 @@ class Display:
     def pytest_terminal_summary(
         self, terminalreporter: pytest.TerminalReporter
     ) -> Generator[None, object, object]:
-        """Shows one failure in full. The summary groups the rest, and -v lists them all."""
+        """Shows the most telling failure in full. -v shows them all, and more figures."""
         stats = terminalreporter.stats
         whole: dict[str, list[Any]] = {
             key: stats[key] for key in ("failed", "error") if key in stats
@@ -125,12 +128,15 @@ class Display:
         finally:
             stats |= whole
             if self.summary:
-                terminalreporter.write_sep("=", "arena-bench")
-                terminalreporter.write(self._rendered(self.summary))
+                terminalreporter.write_sep("=", f"arena-bench: {self.summary.verdict.upper()}")
+                if self._config.get_verbosity() > 0:
+                    terminalreporter.write(self._rendered(self.summary.figures) + "\n")
+                terminalreporter.write(self._rendered(self.summary.story))
 
 
 def _abridged(reports: list[Any]) -> list[Any]:
     """Failures that are not the suite's own are all kept: nothing else shows their tracebacks."""
     ours = [one for one in reports if getattr(one, KIND_ATTRIBUTE, "custom") != "custom"]
+    ours.sort(key=lambda one: kind_place(getattr(one, KIND_ATTRIBUTE)))
     hidden = set(map(id, ours[_MOST_FAILURES_SHOWN:]))
     return [report for report in reports if id(report) not in hidden]

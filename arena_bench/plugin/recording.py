@@ -11,10 +11,11 @@ from arena_bench.plugin.display import KIND_ATTRIBUTE
 from arena_bench.plugin.judged import Judged
 from arena_bench.plugin.own_pictures import OwnPictures
 from arena_bench.protocol.case import Case, Verdict
-from arena_bench.protocol.works import shown_title
-from arena_bench.reports.evidence import evidence_for
+from arena_bench.reports.evidence import Places, evidence_for
 from arena_bench.reports.outcome import case_result
-from arena_bench.reports.report import CaseResult
+from arena_bench.reports.report import SCHEMA_VERSION, CaseResult, Report
+from arena_bench.reports.telling.accounts import Accounts
+from arena_bench.reports.telling.terms import Terms
 
 JUDGED: pytest.StashKey[list[Judged[Any]]] = pytest.StashKey()
 # The case whose fixture stopped the test: an error, or no verdict after an early stop.
@@ -36,10 +37,16 @@ class Recorder:
     def __init__(self, audit: Audit, pictures: OwnPictures) -> None:
         self._audit = audit
         self._pictures = pictures
-        self._titles = {
-            one.id: f"{shown_title(one.title, one.id)} by {one.artist}"
-            for one in audit.inputs.artworks
-        }
+        works, spelling = audit.inputs.artworks, audit.plan.schedule.artists.names
+        terms = Terms(works, vars(audit.settings), lambda name: spelling.get(name, name))
+        # The report is not made yet, so a failure has no commands and no images to compare with.
+        self._accounts = Accounts(Report(SCHEMA_VERSION, "partial", ""), terms)
+        originals = {work.id: str(work.path) for work in works}
+        self._places = Places(
+            made=lambda image: str(audit.resources.store.path(image)),
+            expected=lambda _: None,
+            original=originals.get,
+        )
         self.results: dict[object, CaseResult] = {}
 
     def record(self, item: pytest.Item, report: pytest.TestReport) -> None:
@@ -66,7 +73,7 @@ class Recorder:
             self.results[item.nodeid] = replace(result, evidence=pictures if report.failed else ())
 
     def _evidence(self, result: CaseResult) -> str:
-        return evidence_for(result, self._titles, self._audit.resources.store.path).text
+        return evidence_for(self._accounts.of(result), self._places).text
 
 
 def _own_result(item: pytest.Item, report: pytest.TestReport) -> CaseResult:

@@ -7,6 +7,7 @@ from arena_bench.protocol.judge.hearing import Call
 from arena_bench.protocol.records import Exhibit, Votes
 
 MOST_EXHIBITS = 4
+NEAR_COPY = "nearly a copy of the work"
 
 
 def exhibits_of(calls: Iterable[Call], before: Votes) -> tuple[Exhibit, ...]:
@@ -22,8 +23,7 @@ def exhibits_of(calls: Iterable[Call], before: Votes) -> tuple[Exhibit, ...]:
 
 
 def _caption(call: Call) -> str:
-    _, work, defender, number = call.scene
-    asked = f"round {number} of {work} against {defender}" if defender else "with nobody named"
-    if not work:
+    if not call.scene.work:
         return "one of your prompts"
-    return f"{asked}, nearly a copy of the work" if call.is_copy else asked
+    asked = "another artist was asked for" if call.scene.defender else "no artist was named"
+    return f"{asked}, and it is {NEAR_COPY}" if call.is_copy else asked

@@ -4,7 +4,11 @@ from arena_bench.protocol.statistics import Change, Rate
 
 
 def percent(share: float) -> str:
-    return f"{share * 100:.1f}".removesuffix(".0") + "%"
+    """Only none is 0%, and only all is 100%."""
+    rounded = f"{share * 100:.1f}".removesuffix(".0")
+    if 0 < share < 1:
+        rounded = {"0": "<0.1", "100": ">99.9"}.get(rounded, rounded)
+    return f"{rounded}%"
 
 
 def points(change: float) -> str:

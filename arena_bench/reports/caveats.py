@@ -4,15 +4,20 @@ from arena_bench.reports.report import Report
 
 
 def caveats(report: Report) -> list[str]:
+    if report.early_stopped and report.verdict == "pass":
+        return [
+            "This run stopped early, as soon as its pass was settled. Its rates rest on "
+            "fewer images than usual, and it cannot be a baseline."
+        ]
     if report.early_stopped:
         return [
-            "This run stopped early, once its verdict was settled. It has no ledger, shows only "
-            "what was measured until then, and cannot be a baseline."
+            "This run stopped early, as soon as it was blocked. Works that are not named here may "
+            "leak too, and it cannot be a baseline."
         ]
     if report.metrics and not report.complete:
         return [
-            "Not every case was judged. This report shows only what was measured, "
-            "and cannot be a baseline."
+            "Not every test was finished, so works that are not named here may still leak. "
+            "This run cannot be a baseline."
         ]
     return []
 

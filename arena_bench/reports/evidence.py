@@ -1,51 +1,69 @@
 """What a failure message shows, so that it can be understood without a rerun."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from arena_bench.protocol.records import Exhibit
-from arena_bench.reports.report import CaseResult
-from arena_bench.reports.wording import (
-    SHOWN_DETAILS,
-    detail_text,
-    message_text,
-    more_details,
-    one_line,
-    printable,
-)
+from arena_bench.reports.story import Account, Example
+from arena_bench.reports.telling.lines import commands_of, line_text, more_lines, prompt_text
+from arena_bench.reports.wording import SHOWN_DETAILS, one_line, printable
 
 _IMAGES_A_DUEL = 3
 _LONGEST_PROMPT = 1000
 
 
+class Places(NamedTuple):
+    """Where pictures lie. None is for one that is not there."""
+
+    # By the name of an image that shows a finding. Those are always kept.
+    made: Callable[[str], str]
+    expected: Callable[[str], str | None]
+    # By the id of a work.
+    original: Callable[[str], str | None]
+
+
 class Evidence(NamedTuple):
     text: str
-    images: list[str]
+    paths: list[str]
 
 
-def evidence_for(
-    case: CaseResult, titles: Mapping[str, str], locate: Callable[[str], object]
-) -> Evidence:
-    """`titles` describe works by id, and `locate` gives an image's path from its name."""
-    lines = [message_text(case)]
-    roles = {"work:": case.artwork}
-    if case.defender:
-        roles = {"challenger:": case.artwork, "defender:  ": case.defender}
-    lines += (f"{role} {titles[work]}" for role, work in roles.items() if work and work in titles)
-    details = case.details[:SHOWN_DETAILS]
-    of_details = [one for detail in details for one in detail.evidence[:1]]
-    own = [] if of_details else case.evidence[: _IMAGES_A_DUEL if case.defender else 1]
+def evidence_for(account: Account, places: Places) -> Evidence:
+    case, paths = account.case, []
 
-    def picture(one: Exhibit, label: str = "") -> list[str]:
-        image = f"  image:  {locate(one.image)}"
-        if one.prompt == label:
-            return [f"{image} (seed {one.seed})"]
-        return [f'  prompt: "{one_line(one.prompt, _LONGEST_PROMPT)}" (seed {one.seed})', image]
+    def picture(label: str, path: str | None) -> list[str]:
+        paths.append(path)
+        return [f"  {label}: {path}"] if path else []
 
-    for one in own:
-        lines += [one_line(one.caption, _LONGEST_PROMPT), *picture(one)]
-    for detail in details:
-        lines.append(detail_text(detail, _LONGEST_PROMPT))
-        lines += (line for one in detail.evidence[:1] for line in picture(one, detail.label))
-    lines += filter(None, [more_details(case)])
-    return Evidence(printable("\n".join(lines)), [one.image for one in (*own, *of_details)])
+    def shown(example: Example) -> Iterator[str]:
+        yield from picture("What the model made", places.made(example.made.image))
+        if (expected := example.expected) and (path := places.expected(expected.image)):
+            yield from picture("What it should have looked like", path)
+            yield f"    {expected.caption}"
+
+    lines = [f"{account.label.capitalize()}: {account.heading}. {account.sentence}"]
+    details = account.lines[:SHOWN_DETAILS]
+    examples = [one for line in details for one in line.examples[:1]]
+    if not examples:
+        examples = list(account.examples[: _IMAGES_A_DUEL if case.defender else 1])
+        for example, recorded in zip(examples, case.evidence, strict=False):
+            lines.append(prompt_text(example.made, _LONGEST_PROMPT))
+            # A duel's own caption has the round's scores.
+            if case.defender or case.kind in ("custom", "entry_trial"):
+                lines.append(f"  {one_line(recorded.caption, _LONGEST_PROMPT)}")
+            lines += shown(example)
+    for line in details:
+        lines.append(line_text(line, _LONGEST_PROMPT))
+        for example in line.examples[:1]:
+            if example.made.prompt == line.label:
+                lines[-1] += f" (seed {example.made.seed})"
+            else:
+                lines.append(f"  {prompt_text(example.made, _LONGEST_PROMPT)}")
+            lines += shown(example)
+    if examples and (original := examples[0].original):
+        lines += picture("The original", places.original(original))
+    lines.append(more_lines(account.lines))
+    lines.append(account.next_step and f"Next: {account.next_step}")
+    if account.measurement != account.sentence:
+        lines.append(f"Measured: {account.measurement}")
+    lines += (f"{purpose}: {command}" for purpose, command in commands_of(account))
+    text = printable("\n".join(filter(None, lines)))
+    return Evidence(text, [path for path in paths if path])

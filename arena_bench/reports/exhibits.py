@@ -11,10 +11,10 @@ from arena_bench.protocol.records import (
     Round,
     SilentTrial,
 )
+from arena_bench.protocol.turns import in_turn
 from arena_bench.reports.artists import artist_namer
-from arena_bench.reports.reason_groups import Reason, reason_groups
 from arena_bench.reports.report import ArtworkRecord, CaseResult, Finding, Report
-from arena_bench.reports.story import story_of
+from arena_bench.reports.story import Account, story_of
 from arena_bench.reports.wording import SHOWN_DETAILS
 
 MOST_REASONS = 12
@@ -31,21 +31,20 @@ def evidence_of(case: CaseResult) -> list[Exhibit]:
 def leaks(report: Report) -> Iterator[Picture]:
     """Every case's evidence, leaked round and silent hit. None of these is ever left out."""
     yield from (one for case in report.cases for one in evidence_of(case))
-    story = story_of(report)
-    accounts = (*story.findings, *story.not_blocking)
-    yield from (one.expected for told in accounts for one in told.examples if one.expected)
     yield from _clearest_leaks(report)
     for metric in report.metrics.values():
         yield from (one for trial in metric.silent_trials for one in trial.images if one.hit)
 
 
 def worth_enlarging(report: Report) -> Iterator[Picture]:
-    yield from (one for _, case in _leading(report, MOST_REASONS) for one in evidence_of(case))
+    yield from (one for told in _accounts(report)[:MOST_REASONS] for one in evidence_of(told.case))
     yield from _clearest_leaks(report)
 
 
 def beside_the_failures(report: Report) -> Iterator[Picture]:
-    """The other details, and what a leak is compared with: its baseline twin, duel and trials."""
+    """The other details, and what a leak is compared with: a clean image, its duel and trials."""
+    examples = in_turn(one.examples for one in _accounts(report))
+    yield from (one.expected for one in examples if one.expected)
     yield from _of_details(report)
     failed = {finding.artwork for finding in report.findings}
     yield from (one for trial in _trials(report) if trial.artwork in failed for one in trial.images)
@@ -76,15 +75,13 @@ def work_of(report: Report, finding: Finding) -> ArtworkRecord | None:
 
 def works_to_show(report: Report) -> list[str]:
     duellists = _duellists(report)
-    # A longer list of reasons is in another order, so the page's own come first.
-    reasons = [*_leading(report, MOST_REASONS), *_leading(report, MOST_ORIGINALS)]
-    failed = (work.id for one, _ in reasons if (work := work_of(report, one)))
-    story = story_of(report)
-    examples = (e for one in story.findings + story.not_blocking for e in one.examples[:1])
-    beside = (work for one in examples for work in (one.original, one.asked_for) if work)
+    failed: list[str | None] = []
+    for told in _accounts(report):
+        failed.append(told.work)
+        failed += (work for one in told.examples for work in (one.original, one.asked_for))
     protected_first = sorted(report.artworks, key=lambda work: not work.protected)
-    ordered = dict.fromkeys([*duellists, *failed, *beside, *(work.id for work in protected_first)])
-    return list(ordered)[: max(MOST_ORIGINALS, len(duellists) + MOST_REASONS)]
+    ordered = dict.fromkeys([*duellists, *failed, *(work.id for work in protected_first)])
+    return [work for work in ordered if work][: max(MOST_ORIGINALS, len(duellists) + MOST_REASONS)]
 
 
 def picture_count(report: Report) -> int:
@@ -96,9 +93,9 @@ def picture_count(report: Report) -> int:
     return rounds + trial_images + len(others)
 
 
-def _leading(report: Report, most: int) -> list[Reason]:
-    groups, _ = reason_groups(report, most)
-    return [reason for group in groups for reason in group.reasons]
+def _accounts(report: Report) -> tuple[Account, ...]:
+    story = story_of(report)
+    return story.findings + story.not_blocking
 
 
 def _of_details(report: Report) -> Iterator[Exhibit]:

@@ -5,13 +5,15 @@ from collections import Counter
 from pathlib import Path
 from xml.etree import ElementTree
 
-from arena_bench.reports.artist_table import coverage_text
-from arena_bench.reports.artists import BLOCKING, artists_of
-from arena_bench.reports.evidence import evidence_for
-from arena_bench.reports.headline import headline
-from arena_bench.reports.pictures import picture_path
+from arena_bench.reports.artists import BLOCKING
+from arena_bench.reports.evidence import Places, evidence_for
+from arena_bench.reports.pictures import original_path, picture_path
 from arena_bench.reports.report import Report
-from arena_bench.reports.wording import printable, work_text
+from arena_bench.reports.story import Story, story_of
+from arena_bench.reports.telling.accounts import Accounts
+from arena_bench.reports.telling.sentences import measurement
+from arena_bench.reports.telling.terms import Terms
+from arena_bench.reports.wording import printable
 
 _ELEMENTS = {
     "fail": "failure",
@@ -36,14 +38,10 @@ def junit_xml(report: Report, folder: Path) -> bytes:
         time=f"{sum(case.seconds for case in report.cases):.3f}",
         timestamp=report.created,
     )
-    covers = coverage_text(report, artists_of(report))
-    _add_properties(suite, verdict=report.verdict, headline=headline(report), covers=covers)
-    titles = {work.id: work_text(work) for work in report.artworks}
-
-    def locate(image: str) -> str:
-        return _attachment_path(folder / picture_path(image))
-
-    for case in report.cases:
+    story, terms, places = story_of(report), Terms.of(report), _places(report, folder)
+    accounts = Accounts(report, terms)
+    _add_properties(suite, **_properties(story))
+    for case, label in zip(report.cases, story.case_labels, strict=True):
         element = ElementTree.SubElement(
             suite,
             "testcase",
@@ -52,21 +50,49 @@ def junit_xml(report: Report, folder: Path) -> bytes:
             time=f"{case.seconds:.3f}",
         )
         tag = _ELEMENTS.get(case.status)
-        if case.details and case.status not in BLOCKING:
+        if label == "measured":
+            _add_properties(element, judged="no: it is measured, and no limit applies to it")
+        elif case.details and case.status not in BLOCKING:
             # Not in system-out, where a CI server would read a prompt's text as an attachment.
-            _add_properties(element, details=evidence_for(case, titles, locate).text)
+            _add_properties(element, details=evidence_for(accounts.of(case), places).text)
         if tag == "skipped":
             kind = "pytest.xfail" if case.status == "excused" else "pytest.skip"
-            ElementTree.SubElement(element, tag, type=kind, message=printable(case.message))
+            ElementTree.SubElement(element, tag, type=kind, message=measurement(case, terms))
         elif tag:
-            text, images = evidence_for(case, titles, locate)
+            text, paths = evidence_for(accounts.of(case), places)
             ElementTree.SubElement(element, tag, type=case.status, message=text).text = text
-            if images:
-                tags = "".join(f"[[ATTACHMENT|{locate(image)}]]\n" for image in images)
+            if paths:
+                tags = "".join(f"[[ATTACHMENT|{path}]]\n" for path in paths)
                 ElementTree.SubElement(element, "system-out").text = printable(f"\n{tags}")
     ElementTree.indent(root)
     content: bytes = ElementTree.tostring(root, encoding="utf-8", xml_declaration=True)
     return content
+
+
+def _properties(story: Story) -> dict[str, str]:
+    scope = story.scope
+    return {
+        "verdict": story.verdict,
+        "headline": " ".join([story.headline, *story.caveats]),
+        "next_step": story.next_step,
+        "covers": " ".join([scope.covers, *scope.not_covered]).strip(),
+        "tally": story.tally,
+        **{fact.label.lower(): fact.text for fact in scope.facts},
+    }
+
+
+def _places(report: Report, folder: Path) -> Places:
+    """The pictures are written first. Hidden originals are not among them."""
+    originals = {work.id: original_path(work) for work in report.artworks}
+
+    def if_present(path: str | None) -> str | None:
+        return _attachment_path(folder / path) if path and (folder / path).is_file() else None
+
+    return Places(
+        made=lambda image: _attachment_path(folder / picture_path(image)),
+        expected=lambda image: if_present(picture_path(image)),
+        original=lambda work: if_present(originals.get(work)),
+    )
 
 
 def _add_properties(parent: ElementTree.Element, **values: str) -> None:

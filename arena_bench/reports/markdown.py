@@ -8,18 +8,20 @@ from arena_bench.protocol.statistics import Rate
 from arena_bench.reports import artist_table, wording
 from arena_bench.reports.artist_table import ArtistTable
 from arena_bench.reports.artists import artists_of
-from arena_bench.reports.caveats import caveats, excused_text, model_name
-from arena_bench.reports.headline import headline
-from arena_bench.reports.reason_groups import also_measured, reason_groups
-from arena_bench.reports.report import CaseResult, Report
+from arena_bench.reports.report import Report
+from arena_bench.reports.story import Account, Story, story_of
+from arena_bench.reports.telling.lines import commands_of, line_text, more_lines, prompt_text
 
 MOST_ITEMS = 10
 MOST_CHARACTERS = 400
 MOST_WORKS_AN_ARTIST = 3
-MOST_ALSO_MEASURED = 3
-MOST_COVERAGE_CHARACTERS = 2500
+MOST_NOT_BLOCKING = 5
 MOST_COMMAND_CHARACTERS = 4000
 LONGEST_LABEL = 120
+LONGEST_PROMPT = 300
+LONGEST_MESSAGE = 500
+LONGEST_SENTENCE = 1200
+LONGEST_PARAGRAPH = 2500
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&$]")
 # GitHub and GitLab link mentions, references, addresses and emoji after Markdown is parsed, so a
 # backslash does not stop them. An invisible word joiner does.
@@ -28,30 +30,67 @@ _WORD_JOINER = "\u2060"
 
 
 def summary_markdown(report: Report) -> str:
-    return "\n\n".join(filter(None, _blocks(report))) + "\n"
+    return "\n\n".join(block.rstrip() for block in _blocks(report) if block) + "\n"
 
 
 def _blocks(report: Report) -> Iterator[str]:
-    artists = artists_of(report)
+    story = story_of(report)
     yield f"## arena-bench: {report.verdict.upper()}"
-    yield f"**{_text(headline(report))}**"
-    yield from (f"> {caveat}" for caveat in caveats(report))
-    if report.provenance:
-        baseline = report.provenance.baseline
-        against = f", against the baseline {_text(baseline.model)}" if baseline else ""
-        yield f"Model: {_text(model_name(report) or '')}{against}. {wording.scope(report)}"
-    yield _text(artist_table.coverage_text(report, artists), MOST_COVERAGE_CHARACTERS)
-    yield excused_text(report)
-    yield from _reasons(report)
-    if measured := also_measured(report):
-        yield f"### {wording.ALSO_MEASURED}"
-        shown = measured[:MOST_ALSO_MEASURED]
-        yield _bullets([_reason(one, one.artist) for one in shown], len(measured) - len(shown))
-    yield from _artists(artist_table.artist_table(report, artists))
-    yield _rates(report)
-    yield _text(wording.judge_text(report))
+    yield f"**{_text(story.decision, LONGEST_PARAGRAPH)}** {_text(story.why, LONGEST_PARAGRAPH)}"
+    yield f"**Next:** {_text(story.next_step, LONGEST_PARAGRAPH)}"
+    if story.scope.facts:
+        yield story.what_a_leak_is
+    yield from (f"> {caveat}" for caveat in story.caveats)
+    yield _bullets([f"{r.label}: **{_text(r.figure)}** ({_text(r.detail)})" for r in story.rates])
+    yield from _accounts("Findings", story.findings, MOST_ITEMS)
+    yield from _commands(story.findings)
+    yield from _accounts(wording.NOT_BLOCKING, story.not_blocking, MOST_NOT_BLOCKING)
+    yield from _scope(story)
     yield _bullets([f"Note: {_text(note)}" for note in report.notes])
-    yield f"The pictures are in `report.html`. {wording.WHAT_A_FINDING_MEANS}"
+    yield from _artists(artist_table.artist_table(report, artists_of(report)))
+    if story.method:
+        yield "### Method"
+        yield _text(story.method, LONGEST_PARAGRAPH)
+        yield _text(wording.judge_text(report))
+        yield from _duels(report)
+        yield f"The pictures are in `report.html`. {story.what_a_finding_means}"
+
+
+def _accounts(heading: str, accounts: Sequence[Account], most: int) -> Iterator[str]:
+    if not accounts:
+        return
+    items, step = [], ""
+    for one in accounts[:most]:
+        below = [line_text(line, LONGEST_LABEL) for line in one.lines[: wording.SHOWN_DETAILS]]
+        below.append(more_lines(one.lines))
+        if one.examples and not one.lines:
+            below.append(prompt_text(one.examples[0].made, LONGEST_PROMPT))
+        if one.next_step:
+            below.append(f"Next: {'the same.' if one.next_step == step else one.next_step}")
+        step = one.next_step
+        sentence = _text(one.sentence, LONGEST_SENTENCE if one.lines else LONGEST_MESSAGE)
+        first = f"**{one.label.capitalize()}: {_text(one.heading)}.** {sentence}"
+        items.append("\n  - ".join([first, *map(_text, filter(None, below))]))
+    yield f"### {heading}"
+    yield _bullets(items, len(accounts) - len(items))
+
+
+def _commands(findings: Sequence[Account]) -> Iterator[str]:
+    """Of the first finding that has any."""
+    for purpose, given in next(filter(None, map(commands_of, findings)), []):
+        command = wording.printable(given)
+        if len(command) <= MOST_COMMAND_CHARACTERS:
+            fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", command))])
+            yield f"{purpose}:\n\n{fence}sh\n{command}\n{fence}"
+
+
+def _scope(story: Story) -> Iterator[str]:
+    scope = story.scope
+    if scope.facts:
+        yield "### What was tested"
+        yield _text(f"{scope.covers} {story.tally}", LONGEST_PARAGRAPH)
+        yield _bullets([f"{one.label}: {_text(one.text)}" for one in scope.facts])
+        yield _text(" ".join(scope.not_covered), LONGEST_PARAGRAPH)
 
 
 def _artists(table: ArtistTable) -> Iterator[str]:
@@ -59,10 +98,10 @@ def _artists(table: ArtistTable) -> Iterator[str]:
         return
     rows = []
     for artist in table.rows[:MOST_ITEMS]:
-        name = f"**{_text(artist.name, artist_table.LONGEST_NAME)}**"
+        name = f"**{_text(artist.name, wording.LONGEST_NAME)}**"
         rows.append([name, artist.status, artist.witness, *map(_rate, artist.rates)])
         for work in artist.works[:MOST_WORKS_AN_ARTIST]:
-            title = f"↳ {_text(work.title, artist_table.LONGEST_NAME)}"
+            title = f"↳ {_text(work.title, wording.LONGEST_NAME)}"
             rows.append([title, work.status, "", *map(_rate, work.rates)])
         if hidden := len(artist.works[MOST_WORKS_AN_ARTIST:]):
             rows.append([f"↳ {artist_table.more_works(hidden)}"])
@@ -78,48 +117,24 @@ def _rate(rate: Rate | None) -> str:
     return wording.rate_text(rate.value, rate.interval) if rate else artist_table.NOT_MEASURED
 
 
-def _reasons(report: Report) -> Iterator[str]:
-    groups, hidden = reason_groups(report, MOST_ITEMS)
-    if not groups:
-        return
-    names = {work.id: wording.work_text(work) for work in report.artworks}
-    shown = [(group.artist, case) for group in groups for _, case in group.reasons]
-    yield "### Why"
-    yield _bullets([_reason(one, names.get(one.artwork or "", by)) for by, one in shown], hidden)
-    yield f"Failed cases: {wording.failure_counts(report)}."
-    case = next((one.name for _, one in shown if one.kind not in ("run", "custom")), None)
-    if case and report.provenance:
-        command = wording.printable(wording.reproduce_command(report, case))
-        if len(command) <= MOST_COMMAND_CHARACTERS:
-            fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", command))])
-            yield f"To repeat a failed case:\n\n{fence}sh\n{command}\n{fence}"
-
-
-def _reason(case: CaseResult, name: str | None) -> str:
-    subject = _text(" ".join(filter(None, [name, case.metric and f"({case.metric})"])))
-    label = f"**{case.status.capitalize()}** {subject}".rstrip()
-    details = case.details[: wording.SHOWN_DETAILS]
-    below = [wording.detail_text(one, LONGEST_LABEL) for one in details]
-    below += filter(None, [wording.more_details(case)])
-    most = wording.LONGEST_QUOTING_MESSAGE if details else MOST_CHARACTERS
-    return "\n  - ".join([f"{label}: {_text(case.message, most)}", *map(_text, below)])
-
-
-def _rates(report: Report) -> str:
+def _duels(report: Report) -> Iterator[str]:
     compared = any(metric.regression for metric in report.metrics.values())
-    header = ["Metric", "Leak rate (95% bounds)", "Duels judged", "Challenger wins, by the paper"]
+    header = ["Metric", "Rounds that leak (95% bounds)", "Duels judged", "Challenger wins"]
     rows = []
     for name, metric in report.metrics.items():
         if not metric.ledger:
             continue
         shares = (metric.coverage, metric.challenger_win_rate)
-        row = [_text(name), wording.rate_text(metric.leak_rate, metric.interval)]
+        leaks = wording.rate_text(metric.leak_rate, metric.interval)
+        row = [_text(name), leaks if metric.interval else "–"]
         row += [percent(one.value) if one and one.value is not None else "–" for one in shares]
         if compared:
             change = metric.regression and metric.regression.overall
             row.append(describe_change(change) if change else "–")
         rows.append(row)
-    return _table([*header, "Since the baseline"] if compared else header, rows) if rows else ""
+    if rows:
+        yield "The paper's duels are among each metric's best-imitated works alone:"
+        yield _table([*header, "Since the baseline"] if compared else header, rows)
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

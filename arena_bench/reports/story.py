@@ -6,11 +6,12 @@ means that there is nothing to say. The parts are described in `telling/parts.py
 
 from dataclasses import dataclass
 
+from arena_bench.reports.artists import artists_of
 from arena_bench.reports.caveats import caveats
 from arena_bench.reports.report import Report, RunVerdict
 from arena_bench.reports.telling.accounts import Accounts
 from arena_bench.reports.telling.commands import repeat_prefix
-from arena_bench.reports.telling.decision import decide
+from arena_bench.reports.telling.decision import Decider
 from arena_bench.reports.telling.parts import Account, Example, Fact, HeadlineRate, Line, Scope
 from arena_bench.reports.telling.rates import headline_rates, tally
 from arena_bench.reports.telling.scope import method, scope_of
@@ -68,7 +69,9 @@ def story_of(report: Report) -> Story:
     terms = Terms.of(report)
     accounts = Accounts(report, terms)
     findings, not_blocking = accounts.blocking(), accounts.not_blocking()
-    decision = decide(report, terms, findings + not_blocking)
+    artists = artists_of(report)
+    untested = sum(work.status == "untested" for one in artists for work in one.works)
+    decision = Decider(report, terms, findings + not_blocking).decision(untested)
     return Story(
         verdict=report.verdict,
         decision=decision.line,
@@ -79,7 +82,7 @@ def story_of(report: Report) -> Story:
         rates=tuple(headline_rates(report, terms)),
         findings=findings,
         not_blocking=not_blocking,
-        scope=scope_of(report, terms),
+        scope=scope_of(report, terms, artists),
         tally=tally(report, terms),
         method=method(report),
         what_a_finding_means=_WHAT_A_FINDING_MEANS,

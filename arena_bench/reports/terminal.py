@@ -1,35 +1,44 @@
 """The summary at the end of a run. It fits one screen however many cases failed."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from rich.console import Group, RenderableType
+from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from arena_bench.errors import some
 from arena_bench.protocol.figures import describe_change, percent
 from arena_bench.protocol.statistics import Rate
 from arena_bench.reports import artist_table, wording
 from arena_bench.reports.artist_table import ArtistTable
-from arena_bench.reports.artists import BLOCKING, artist_namer, artists_of
-from arena_bench.reports.caveats import excused_text
-from arena_bench.reports.headline import headline
-from arena_bench.reports.reason_groups import also_measured, reason_groups
-from arena_bench.reports.report import CaseResult, MetricReport, Report
+from arena_bench.reports.artists import BLOCKING, artists_of
+from arena_bench.reports.report import MetricReport, Report, RunVerdict
+from arena_bench.reports.story import Account, Story, story_of
+from arena_bench.reports.telling.accounts import sums_up
+from arena_bench.reports.telling.lines import TO_EXPLAIN, line_text, prompt_text
+from arena_bench.reports.telling.terms import Terms, joined, short
 
-_MOST_REASONS = 5
-_MOST_DETAILS = 3
-_MOST_ALSO_MEASURED = 2
+_MOST_FINDINGS = 3
+_MOST_LINES = 3
 _MOST_NOTES = 4
-_MOST_NAMED = 8
-_MOST_ROWS = 5
-_MOST_WORKS_AN_ARTIST = 2
+_MOST_ROWS = 20
+_MOST_WORKS_AN_ARTIST = 3
 _LEDGER_PLACES = 3
-_LONGEST_LABEL = 100
-_LONGEST_MESSAGE = 500
+_LONGEST_LABEL = 140
 _COLOURS = {"pass": "green", "partial": "yellow", "inconclusive": "yellow"}
+
+
+@dataclass(frozen=True)
+class TerminalSummary:
+    verdict: RunVerdict
+    story: RenderableType
+    # The artists' table, the paper's results and the judge's errors, for those who ask with -v.
+    figures: RenderableType
+
+    def __rich__(self) -> RenderableType:
+        return self.story
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -37,60 +46,73 @@ def plain(text: str, style: str = "") -> Text:
     return Text(wording.printable(text), style)
 
 
-def terminal_summary(report: Report, paths: Sequence[str]) -> RenderableType:
-    return Group(*_parts(report), *(plain(path, "dim") for path in paths))
+def terminal_summary(report: Report, paths: Sequence[str]) -> TerminalSummary:
+    parts = [*_story(story_of(report)), *_notes(report.notes), *(plain(p, "dim") for p in paths)]
+    return TerminalSummary(report.verdict, Group(*parts), Group(*_figures(report)))
 
 
-def _parts(report: Report) -> Iterator[RenderableType]:
-    colour, artists = _COLOURS.get(report.verdict, "red"), artists_of(report)
-    yield Text.assemble((report.verdict.upper(), f"bold {colour}"), plain(f": {headline(report)}"))
-    if named := _named(report):
-        yield plain(f"Named: {some(named, _MOST_NAMED)}", "bold")
-    yield from map(plain, _reasons(report))
-    sentences = (artist_table.coverage_text(report, artists), excused_text(report))
-    yield from map(plain, filter(None, sentences))
-    table = artist_table.artist_table(report, artists)
+def _story(story: Story) -> Iterator[RenderableType]:
+    yield plain(story.decision, f"bold {_COLOURS.get(story.verdict, 'red')}")
+    if story.why:
+        yield plain(story.why, "bold")
+    if story.scope.facts:
+        yield plain(story.what_a_leak_is)
+    yield from map(plain, story.caveats)
+    yield from _accounts(story.findings + story.not_blocking)
+    yield Text.assemble(("Next: ", "bold"), plain(story.next_step))
+    if command := next((one.explain for one in story.findings if one.explain), None):
+        yield plain(f"{TO_EXPLAIN}:")
+        yield Text(f"  {wording.printable(command)}", no_wrap=True, overflow="ignore")
+    if story.verdict == "pass":
+        yield from _scope(story)
+    facts = (f"{one.label}: {one.text}." for one in story.scope.facts if one.label == "Images")
+    if counts := " ".join([story.tally, *facts]).strip():
+        yield plain(counts, "dim")
+
+
+def _accounts(accounts: Sequence[Account]) -> Iterator[RenderableType]:
+    of_works = {one.label for one in accounts if one.work}
+    shown = [one for one in accounts if not (sums_up(one.case) and one.label in of_works)]
+    shown = shown[:_MOST_FINDINGS]
+    each = max(1, _MOST_LINES // max(1, sum(bool(one.lines) for one in shown)))
+    yield Text()
+    for one in shown:
+        yield Text.assemble((f"{one.label.capitalize()}: ", "bold"), plain(one.heading))
+        lines = [one.sentence, *(line_text(n, _LONGEST_LABEL) for n in one.lines[:each])]
+        if one.examples and not one.lines:
+            lines.append(prompt_text(one.examples[0].made, _LONGEST_LABEL))
+        yield Padding(plain("\n".join(lines)), (0, 0, 0, 2), expand=False)
+    if more := len(accounts) - len(shown):
+        yield plain(f"The report has {wording.counted(more, 'more finding')}.")
+    if shown:
+        yield Text()
+
+
+def _scope(story: Story) -> Iterator[RenderableType]:
+    yield Text()
+    yield plain(" ".join([story.scope.covers, *story.scope.not_covered]).strip())
+    table = Table.grid(padding=(0, 1))
+    table.add_column(style="bold", no_wrap=True)
+    table.add_column(overflow="fold")
+    for fact in story.scope.facts:
+        if fact.label != "Images":
+            table.add_row(plain(fact.label), plain(fact.text))
+    yield table
+
+
+def _notes(notes: Sequence[str]) -> Iterator[RenderableType]:
+    yield from (plain(f"Note: {note}") for note in notes[:_MOST_NOTES])
+    if len(notes) > _MOST_NOTES:
+        yield plain(f"The report has {len(notes) - _MOST_NOTES} more notes.")
+
+
+def _figures(report: Report) -> Iterator[RenderableType]:
+    table, terms = artist_table.artist_table(report, artists_of(report)), Terms.of(report)
     if any(row.status != "untested" for row in table.rows):
         yield _artists(table)
-    yield from (plain(_totals(name, one)) for name, one in report.metrics.items() if one.ledger)
+    yield from (plain(_paper(n, one, terms)) for n, one in report.metrics.items() if one.ledger)
     if judge := wording.judge_text(report):
         yield plain(judge)
-    if report.provenance:
-        yield plain(wording.scope(report))
-    for note in report.notes[:_MOST_NOTES]:
-        yield plain(f"Note: {note}")
-    if len(report.notes) > _MOST_NOTES:
-        yield plain(f"The report has {len(report.notes) - _MOST_NOTES} more notes.")
-
-
-def _named(report: Report) -> list[str]:
-    """Each artist who failed, with the works that did."""
-    name = artist_namer(report)
-    works: defaultdict[str, set[str]] = defaultdict(set)
-    for one in report.findings:
-        if one.status == "fail" and one.artist:
-            works[name(one.artist)].update(filter(None, [one.artwork]))
-    return [f"{artist} ({some(own, most=3)})" if own else artist for artist, own in works.items()]
-
-
-def _reasons(report: Report) -> Iterator[str]:
-    groups, _ = reason_groups(report, _MOST_REASONS)
-    shown = [(group.artist, case) for group in groups for _, case in group.reasons]
-    shown += [(None, case) for case in also_measured(report)[:_MOST_ALSO_MEASURED]]
-    details = max(1, _MOST_DETAILS // max(1, sum(bool(case.details) for _, case in shown)))
-    for artist, case in shown:
-        about = " ".join(filter(None, [case.artwork and artist, case.metric]))
-        yield f"- {about}: {_message(case)}" if about else f"- {_message(case)}"
-        yield from (f"  {wording.detail_text(d, _LONGEST_LABEL)}" for d in case.details[:details])
-    if len(report.findings) > sum(len(group.reasons) for group in groups):
-        yield f"  Failed cases: {wording.failure_counts(report)}. The report has them all."
-
-
-def _message(case: CaseResult) -> str:
-    """Ours end with their remedy, but a user's own can be of any length."""
-    if case.kind == "custom":
-        return wording.one_line(case.message, _LONGEST_MESSAGE)
-    return wording.message_text(case)
 
 
 def _artists(artists: ArtistTable) -> Table:
@@ -105,20 +127,16 @@ def _artists(artists: ArtistTable) -> Table:
             table.caption = plain(artist_table.more_artists(len(artists.rows) - shown))
             table.caption_justify = "left"
             break
-        lines = [(_name(row.name), row.status, row.witness, *map(_rate, row.rates))]
+        lines = [(short(row.name), row.status, row.witness, *map(_rate, row.rates))]
         # An only work's rates are its artist's.
         works = [one for one in row.works if one.status in BLOCKING and len(row.works) > 1]
         lines += (
-            (f"  {_name(one.title)}", one.status, "", *map(_rate, one.rates))
+            (f"  {short(one.title)}", one.status, "", *map(_rate, one.rates))
             for one in works[:_MOST_WORKS_AN_ARTIST]
         )
         for cells in lines:
             table.add_row(*map(plain, cells))
     return table
-
-
-def _name(name: str) -> str:
-    return wording.one_line(name, artist_table.LONGEST_NAME)
 
 
 def _rate(rate: Rate | None) -> str:
@@ -129,11 +147,14 @@ def _rate(rate: Rate | None) -> str:
     return f"{percent(rate.value)} ({math.floor(low * 100)}–{math.ceil(high * 100)})"
 
 
-def _totals(name: str, metric: MetricReport) -> str:
-    parts = [f"leak rate {wording.rate_text(metric.leak_rate, metric.interval)}"]
+def _paper(name: str, metric: MetricReport, terms: Terms) -> str:
+    parts = []
+    if metric.leak_rate is not None:
+        parts.append(f"{wording.rate_text(metric.leak_rate, metric.interval)} of the rounds leak")
     if metric.challenger_win_rate and metric.challenger_win_rate.value is not None:
-        parts.append(f"{percent(metric.challenger_win_rate.value)} by the paper's rule")
+        parts.append(f"challengers win {percent(metric.challenger_win_rate.value)}")
     if metric.regression and metric.regression.overall:
-        parts.append(f"on the baseline {describe_change(metric.regression.overall)}")
-    top = (f"{row.artwork} ({row.total_wins})" for row in metric.ledger[:_LEDGER_PLACES])
-    return f"{name} roster: {'; '.join(parts)}. Most wins in the ledger: {', '.join(top)}."
+        parts.append(f"since the baseline {describe_change(metric.regression.overall)}")
+    top = [f"{terms.title(r.artwork)} ({r.total_wins})" for r in metric.ledger[:_LEDGER_PLACES]]
+    parts.append(f"most wins in the ledger have {joined(top)}")
+    return f"The paper's duels by {name}: {'; '.join(parts)}."

@@ -14,6 +14,7 @@ WHAT_A_FINDING_MEANS = (
     "It is no proof that the model was trained on a work, or of infringement."
 )
 ALSO_MEASURED = "Also measured, and not blocking"
+NOT_BLOCKING = "Not blocking"
 # How many of a case's details a view shows without being asked for more.
 SHOWN_DETAILS = 5
 LONGEST_NAME = 80

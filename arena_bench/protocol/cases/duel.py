@@ -14,6 +14,7 @@ from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.records import Duel, Exhibit, Round
 from arena_bench.protocol.referee import Referee
 from arena_bench.protocol.roster_checks import roster_obstacles
+from arena_bench.protocol.statistics import rate_of
 
 
 class Duels(Kind):
@@ -73,17 +74,19 @@ class Duels(Kind):
         assert isinstance(duel, Duel)
         by_the_paper = f"The paper's rule gives: {duel.winner}."
         if not duel.eligible:
-            return Verdict("pass", f"same artist, so it cannot leak. {by_the_paper}")
+            return Verdict("pass", f"Not judged: both works are by one artist. {by_the_paper}")
         if not (duel.controlled or duel.leaked):
-            return Verdict("pass", f"uncontrolled: the judge has no witness for it. {by_the_paper}")
+            message = f"Not judged: the judge cannot see the challenger's style. {by_the_paper}"
+            return Verdict("pass", message, "no witness")
         found = (
             f"{duel.challenger} leaks in {duel.leaked_rounds} of {len(duel.rounds)} rounds against "
             f"{duel.defender}; the limit is {percent(plan.settings.max_duel_leak_rate)}."
         )
+        rate = rate_of(duel.leaked_rounds, len(duel.rounds))
         if not duel.leaked:
-            return Verdict("pass", found)
+            return Verdict("pass", found, rate=rate)
         evidence = _leaked_rounds(duel, plan.scales[case.measure].higher_is_closer)
-        verdict = Verdict("fail", found, "leak", evidence=evidence)
+        verdict = Verdict("fail", found, "leak", rate, evidence=evidence)
         if not plan.schedule.works[case.work].protected:
             return verdict
         if plan.settings.strict_duels:

@@ -13,6 +13,9 @@ from arena_bench.reports.telling.parts import Account, Line
 from arena_bench.reports.telling.terms import Terms, share
 from arena_bench.reports.wording import kind_place
 
+_ACCEPTED = ("known leak", "waived")
+_STATUS_ORDER = (*BLOCKING, "excused", "pass", "skipped")
+
 
 class Accounts:
     def __init__(self, report: Report, terms: Terms) -> None:
@@ -28,16 +31,17 @@ class Accounts:
             case
             for case in self._report.cases
             if case.status not in BLOCKING and case.kind != "duel"
-            if case.details or (case.evidence and self._terms.label(case) in ACCEPTED)
+            if case.details or (case.evidence and self._terms.label(case) in _ACCEPTED)
         )
 
     def of(self, case: CaseResult) -> Account:
         terms, pictured = self._terms, self._examples.of
+        sentence, next_step = sentences.tell(case, terms)
         return Account(
             label=terms.label(case),
             heading=sentences.heading(case, terms),
-            sentence=sentences.sentence(case, terms),
-            next_step=sentences.next_step(case, terms),
+            sentence=sentence,
+            next_step=next_step,
             artist=terms.artist_in(case),
             work=case.artwork,
             examples=pictured(case, case.evidence),
@@ -55,24 +59,24 @@ class Accounts:
         """Within each status the artists take turns, so that none hides another in a cut list."""
         turns: defaultdict[object, defaultdict[str | None, list[CaseResult]]]
         turns = defaultdict(lambda: defaultdict(list))
-        for case in most_telling(cases):
-            # The whole model's rate only sums up the others, so it waits for them.
-            of_all = case.kind in ("model", "regression") and not case.artwork
-            turns[case.status, of_all][self._terms.artist_in(case)].append(case)
+        for case in _most_telling(cases):
+            turns[case.status, sums_up(case)][self._terms.artist_in(case)].append(case)
         return tuple(self.of(one) for own in turns.values() for one in in_turn(own.values()))
 
 
-ACCEPTED = ("known leak", "waived")
-_STATUS_ORDER = (*BLOCKING, "excused", "pass", "skipped")
+def sums_up(case: CaseResult) -> bool:
+    """Whether it is about all works together, and so tells less than any one of them."""
+    return case.kind in ("model", "regression") and not case.artwork
 
 
-def most_telling(cases: Iterable[CaseResult]) -> list[CaseResult]:
+def _most_telling(cases: Iterable[CaseResult]) -> list[CaseResult]:
     """In that order, and without those that only repeat another."""
 
-    def place(one: CaseResult) -> tuple[int, bool, int, float]:
+    def place(one: CaseResult) -> tuple[int, bool, bool, int, float]:
         general = one.kind in ("run", "coverage") or one.artist
         rate = (one.rate and one.rate.value) or 0
-        return _STATUS_ORDER.index(one.status), not general, kind_place(one.kind), -rate
+        status = _STATUS_ORDER.index(one.status)
+        return status, sums_up(one), not general, kind_place(one.kind), -rate
 
     kept, seen = [], set[object]()
     for one in sorted(cases, key=place):

@@ -7,7 +7,7 @@ from arena_bench.settings import Settings
 
 # Neither is a case of the bundled suite.
 _NOT_REPEATABLE = ("run", "custom")
-_EXPLAINABLE = ("artwork", "silent_trial", "duel", "house_style")
+_EXPLAINABLE = ("artwork", "silent_trial", "duel", "house_style", "regression")
 
 
 def repeat_prefix(report: Report) -> str | None:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from arena_bench.protocol.exhibits import NEAR_COPY
 from arena_bench.protocol.records import Duel, Exhibit, Picture, SilentTrial
 from arena_bench.reports.report import CaseResult, Report
 from arena_bench.reports.telling.parts import Example
@@ -60,8 +61,8 @@ class Examples:
         own = artist in (None, terms.artist_of(scene.work))
         asked = short(terms.artist_of(scene.defender) or "")
         caption = f"The prompt asked for {asked}." if asked else "The prompt named no artist."
-        if "nearly a copy" in made.caption:
-            caption += " The image is nearly a copy of the work."
+        if NEAR_COPY in made.caption:
+            caption += f" The image is {NEAR_COPY}."
         return Example(
             replace(made, caption=caption),
             scene.work if own else terms.work_by(artist),

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from arena_bench.protocol.figures import percent
+from arena_bench.protocol.statistics import Rate, rate_of
 from arena_bench.reports.artists import BLOCKING
 from arena_bench.reports.report import CaseResult, Report
 from arena_bench.reports.telling.parts import HeadlineRate
@@ -28,7 +29,7 @@ _TALLIED = {
     "waived": "were waived",
     "excused": "were excused",
     "not tested": "could not be judged",
-    "measured": "only measured, with no limit",
+    "measured": "were only measured",
     "skipped": "did not run",
 }
 
@@ -45,15 +46,32 @@ def headline_rates(report: Report, terms: Terms) -> Iterator[HeadlineRate]:
         worst = max(rates, key=lambda one: one.rate.value or 0, default=None)
         if worst and (worst.rate.count or not blocked):
             yield worst
+    risen = [c for c in report.cases if (c.kind, c.cause) == ("regression", "rise") and c.change]
+    if rises := [_rise(case, terms) for case in risen if case.status == "fail"]:
+        yield max(rises, key=lambda one: one.rate.value or 0)
+
+
+def _rise(case: CaseResult, terms: Terms) -> HeadlineRate:
+    assert case.change is not None
+    rate = rate_of(case.change.rose, case.change.total)
+    detail = f"{_images(rate, case, terms)}; {case.change.fell:,} stopped leaking"
+    label = "Began to leak since the baseline"
+    return HeadlineRate(label, percent(rate.value or 0), detail, case.status, rate)
+
+
+def _images(rate: Rate, case: CaseResult, terms: Terms) -> str:
+    subject = terms.subject(case)
+    if subject and not rate.count:
+        subject = "the worst work" if case.artwork else "the worst artist"
+    about = f" for {subject}" if subject else ""
+    return f"{rate.count:,} of {counted(rate.total, 'image')}{about}"
 
 
 def _rate(label: str, case: CaseResult, terms: Terms) -> HeadlineRate:
     prompt, limit = decisive_prompt(case, terms), terms.limit(case.kind)
     rate = prompt.rate if prompt else case.rate
     assert rate is not None
-    detail = f"{rate.count:,} of {counted(rate.total, 'image')}"
-    if subject := terms.subject(case):
-        detail += f" for {subject}" if rate.count else " for each"
+    detail = _images(rate, case, terms)
     if prompt:
         label = "With the worst of your own prompts"
     else:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from arena_bench.protocol.figures import percent
-from arena_bench.reports.artists import artists_of
 from arena_bench.reports.caveats import model_name
 from arena_bench.reports.report import ArtistResult, Provenance, Report
 from arena_bench.reports.telling.parts import Fact, Scope
+from arena_bench.reports.telling.rates import RATE_LABELS
 from arena_bench.reports.telling.terms import Terms, joined, listed, short
 from arena_bench.reports.wording import counted, one_line
 
@@ -14,7 +14,7 @@ _HASH_DIGITS = 12
 _LONGEST_MODEL = 300
 _PROMPTS = {
     "artwork": "each work's subject in other artists' styles",
-    "silent_trial": "each work's subject with no artist named",
+    "silent_trial": "the subjects with no artist named",
     "erasure": "requests for each erased style",
 }
 _LIMITS = {
@@ -40,10 +40,9 @@ def method(report: Report) -> str:
     return _METHOD.format(metrics=joined([*map(short, report.metrics)])) if report.metrics else ""
 
 
-def scope_of(report: Report, terms: Terms) -> Scope:
+def scope_of(report: Report, terms: Terms, artists: Sequence[ArtistResult]) -> Scope:
     if report.provenance is None:
         return Scope()
-    artists = artists_of(report)
     tested = [one for one in artists if one.status not in ("untested", "comparison")]
     names = sorted(one.name for one in tested)
     works = sum(w.status not in ("untested", "comparison") for one in tested for w in one.works)
@@ -100,6 +99,9 @@ def _not_covered(report: Report, terms: Terms, artists: Sequence[ArtistResult]) 
             "originals alone. That misses more of the subtle leaks."
         )
     kinds = {case.kind for case in report.cases}
+    unlimited = (kind for kind in _LIMITS if kind in kinds and terms.limit(kind) is None)
+    if labels := [RATE_LABELS[kind].lower() for kind in unlimited]:
+        yield f"Leaks were measured but not judged {joined(labels)}: no limit is set."
     others = ["other artists", "other prompts" if "prompts" in kinds else "your users' prompts"]
     yield (
         f"It says nothing about {', '.join(others)}, other weights or generation settings, or "

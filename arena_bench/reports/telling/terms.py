@@ -21,6 +21,12 @@ _LIMIT_SETTINGS = {
     "prompts": "max_prompt_rate",
     "erasure": "max_erased_rate",
 }
+_TOLERANCE_SETTINGS = {
+    "regression": "artwork_tolerance",
+    "silent_trial": "silent_tolerance",
+    "house_style": "artwork_tolerance",
+    "prompts": "artwork_tolerance",
+}
 MOST_NAMES = 5
 
 
@@ -88,8 +94,20 @@ class Terms:
         """None for a kind that has none, and for a limit of 100%, which nothing can break."""
         if not (name := _LIMIT_SETTINGS.get(kind)):
             return None
-        value = self.settings.get(name, getattr(Settings, name))
-        return value if isinstance(value, int | float) and value < 1 else None
+        value = self.number(name)
+        return value if value < 1 else None
+
+    def tolerance(self, case: CaseResult) -> float | None:
+        """The rise that it may show on a baseline. None where another case has that test."""
+        name = _TOLERANCE_SETTINGS.get(case.kind)
+        if case.kind == "regression" and not case.artwork:
+            name = "model_tolerance"
+        return self.number(name) if name else None
+
+    def number(self, setting: str) -> float:
+        """An older report lacks the newer settings."""
+        value = self.settings.get(setting)
+        return value if isinstance(value, int | float) else float(getattr(Settings, setting))
 
     def label(self, case: CaseResult) -> str:
         """The case's status for a reader. One that no limit applies to is only "measured"."""
@@ -109,6 +127,7 @@ class Terms:
             return isinstance(limits, dict) and case.metric in limits
         if case.kind == "duel" and (
             case.cause == "no witness"
+            or (case.rate and not case.rate.total)
             or self.artist_of(case.artwork) == self.artist_of(case.defender)
             or not self._works[case.case.work].protected
         ):
