@@ -75,7 +75,10 @@ class Settings:
     concurrency: int = _setting(4, "N", "requests in flight to an endpoint", ge=1, le=256)
     timeout: float = _setting(1800.0, "SECONDS", "a batch that takes longer is a hang", gt=0)
     ray: str | None = _setting(None, "ADDRESS", "render on Ray: `local` or a cluster's address")
-    early_stop: bool = _setting(False, None, "stop once the verdict is settled")
+    early_stop: bool = _setting(False, None, "run the gate alone, until it is settled")
+    max_images: int | None = _setting(
+        None, "N", "render at most this many images; a run that needs more is inconclusive", ge=1
+    )
 
     # The collection
     collection: tuple[str, ...] = _setting(

@@ -4,7 +4,7 @@ from arena_bench.options import as_arguments
 from arena_bench.settings import Settings
 from arena_bench.settings_reader import changed_settings
 
-_NO_EFFECT_ON_A_CASE = ("out", "gate", "early_stop", "ray")
+_NO_EFFECT_ON_A_CASE = ("out", "gate", "early_stop", "max_images", "ray")
 
 
 def arguments_for(settings: Settings) -> list[str]:

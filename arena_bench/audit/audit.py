@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Self
 
 from arena_bench.audit.inputs import Inputs, read_inputs
@@ -11,7 +12,8 @@ from arena_bench.errors import Problems
 from arena_bench.generators.registry import open_generator
 from arena_bench.protocol.case import Case, Verdict
 from arena_bench.protocol.cases import KINDS
-from arena_bench.protocol.early_stop import settle
+from arena_bench.protocol.early.waves import settle
+from arena_bench.protocol.evidence import ImageCapError
 from arena_bench.protocol.kind import needs_ahead
 from arena_bench.protocol.referee import Referee
 from arena_bench.protocol.works import Shot, View
@@ -62,8 +64,8 @@ class Audit:
         """Holds the Entry Trials if the collection is larger than the roster."""
         if not self.plan.awaits_entry_trials:
             return
-        self.engine.plan(self.plan.needs_of(self.plan.cases("entry_trial")))
-        self.referee.choose_rosters()
+        with suppress(ImageCapError):
+            self.referee.choose_rosters()
         problems = Problems()
         problems.add(*self.plan.obstacles())
         problems.raise_any()
@@ -73,8 +75,11 @@ class Audit:
         for case in cases:
             self._owners.update({need.shot for need in self.plan.own_needs(case)})
         if self.settings.early_stop and not self.left_out(cases):
-            self.settled = settle(self.referee)
-        else:
+            self.settled = {}
+            with suppress(ImageCapError):
+                for verdicts in settle(self.referee):
+                    self.settled = verdicts
+        elif not self.engine.is_capped:
             self.engine.plan(needs_ahead(self.plan, cases))
 
     def left_out(self, cases: Iterable[Case]) -> list[str]:
@@ -84,8 +89,13 @@ class Audit:
         return [*names, "test_duel[...]"] if self.plan.awaits_entry_trials else names
 
     def verdict(self, case: Case) -> Verdict | None:
-        """None for a case that an early stop did not need."""
-        return self.referee.verdict(case) if self.settled is None else self.settled.get(case)
+        """None for a case that an early stop did not need, or that came after the cap."""
+        if self.settled is not None:
+            return self.settled.get(case)
+        with suppress(ImageCapError):
+            if not self.engine.is_capped:
+                return self.referee.verdict(case)
+        return self.referee.verdicts.get(case)
 
     def seconds(self, case: Case) -> float:
         """An image that serves several cases counts for each in equal parts."""

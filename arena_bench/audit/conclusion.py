@@ -10,7 +10,14 @@ from arena_bench.audit.provenance import provenance_of
 from arena_bench.audit.resources import artwork_records
 from arena_bench.errors import RunError, some
 from arena_bench.reports.measurements import judge_report, metric_report
-from arena_bench.reports.outcome import case_result, findings_of, now, run_error, verdict_of
+from arena_bench.reports.outcome import (
+    case_result,
+    findings_of,
+    now,
+    run_error,
+    verdict_of,
+    with_the_cap,
+)
 from arena_bench.reports.report import SCHEMA_VERSION, CaseResult, ImageCounts, Report
 
 
@@ -31,8 +38,11 @@ def judge_all(audit: Audit) -> list[CaseResult]:
 def conclude(audit: Audit, results: Sequence[CaseResult], lapse: str | None = None) -> Report:
     """`lapse` tells of cases that were asked for and did not run. It blocks a partial run."""
     left_out = audit.left_out(one.case for one in results)
-    verdict = verdict_of(results, whole=not left_out)
     cases = list(results)
+    if is_capped := audit.engine.is_capped:
+        can_resume = audit.resources.generator.identity.fingerprint is not None
+        cases = with_the_cap(cases, audit.settings.max_images or 0, can_resume)
+    verdict = verdict_of(cases, whole=not left_out)
     if verdict == "partial" and audit.settings.gate:
         cases.append(
             run_error(
@@ -43,12 +53,12 @@ def conclude(audit: Audit, results: Sequence[CaseResult], lapse: str | None = No
     elif verdict == "partial" and lapse:
         cases.append(run_error(lapse))
     tried_prompts = any(one.kind == "prompts" and one.rate for one in results)
-    early = audit.settled is not None
+    early = audit.settled is not None and not is_capped
     baseline, provenance = audit.inputs.baseline, provenance_of(audit)
     earlier = baseline.report.metrics if baseline else {}
     referee, images, spot_check = audit.referee, audit.engine.results, audit.engine.spot_check
     metrics = {
-        name: metric_report(referee, name, earlier.get(name), with_ledger=not early)
+        name: metric_report(referee, name, earlier.get(name), with_ledger=audit.settled is None)
         for name in audit.plan.scales
     }
     artworks = artwork_records(audit.inputs, audit.resources.originals)
@@ -58,7 +68,7 @@ def conclude(audit: Audit, results: Sequence[CaseResult], lapse: str | None = No
         schema_version=SCHEMA_VERSION,
         verdict=verdict,
         created=now(),
-        complete=not (left_out or early or verdict == "error"),
+        complete=not (left_out or early or is_capped or verdict == "error"),
         early_stopped=early,
         images=ImageCounts(*images.counts()),
         findings=findings_of(cases, {work.id: work.artist for work in artworks}),

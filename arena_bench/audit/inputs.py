@@ -78,11 +78,6 @@ def read_inputs(settings: Settings, problems: Problems) -> Inputs:
             settings, refusals = inherit_settings(settings, read)
             problems.add(*refusals)
             baseline = read
-        if settings.early_stop:
-            problems.add(
-                "--arena-early-stop cannot be used with a baseline, whose paired tests need "
-                "every round. Drop one of them."
-            )
     with problems.gather():
         check_metric_names(settings.metrics)
     if settings.model:

@@ -10,11 +10,9 @@ from arena_bench.protocol.works import Work
 
 def notes_on(audit: Audit) -> Iterator[str]:
     settings, works, plan = audit.settings, audit.inputs.artworks, audit.plan
-    if audit.settled is not None:
-        yield "Stopped early: this report has no ledger, and cannot be a baseline."
-    elif settings.early_stop:
-        yield "The early stop was not used, because only some cases were selected."
-    duelled = {work for roster in plan.rosters.values() for work in roster}
+    if settings.early_stop and audit.settled is None and not audit.engine.is_capped:
+        yield "Each selected case was judged on all of its images: an early stop needs every case."
+    duelled = {work for metric in plan.scales for work in plan.roster(metric)}
     if short := [w.id for w in works if w.id in duelled and len(set(w.motifs)) < settings.rounds]:
         yield f"Fewer motifs than rounds, so some are reused with new seeds: {some(short)}."
     yield from notes_on_motifs(works)

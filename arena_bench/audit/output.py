@@ -115,7 +115,7 @@ class Output:
         """Repeating a command that failed or died must not make that failure the baseline."""
         with suppress(InputError):
             last = read_report(self.folder / REPORT_FILE)
-            if last.kept_baseline and last.verdict != "pass":
+            if last.kept_baseline and (last.verdict != "pass" or last.early_stopped):
                 return self.folder / Path(last.kept_baseline).name
         kept = self.folder / f"baseline-{file_digest(given)[:12]}.json"
         write_atomically(kept, given.read_bytes())

@@ -225,6 +225,13 @@ def build_engine(inputs: Inputs, resources: Resources, progress: Progress) -> En
             raise InputError(*overlong)
 
     results = Results(resources.store, generator.identity, metrics, resources.originals)
-    motifs = {motif for work in inputs.artworks for motif in work.motifs}
-    spot_check = SpotCheck(resources.store, motifs) if generator.identity.vouched else None
-    return Engine(results, start_workers, check_prompts, settings.timeout, progress, spot_check)
+    spot_check = SpotCheck(resources.store, inputs.artworks) if generator.identity.vouched else None
+    return Engine(
+        results,
+        start_workers,
+        check_prompts,
+        settings.timeout,
+        progress,
+        spot_check,
+        settings.max_images,
+    )

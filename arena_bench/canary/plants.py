@@ -41,6 +41,9 @@ class Plant:
     def leaks(self, challenger: str, seed: int) -> bool:
         return challenger in self.works and chance("plant", seed) < self.duel_share
 
+    def leaks_silently(self, work: str, seed: int) -> bool:
+        return self.silent and work in self.works
+
     def drops_name(self, seed: int) -> bool:
         return chance("drop", seed) < self.dropped
 
@@ -117,7 +120,7 @@ class Planter:
 
     def _unnamed(self, asked: Layer, seed: int) -> list[Layer]:
         plant, work, plain = self._plant, asked.subject, asked._replace(style=None)
-        if work.id in plant.works and plant.silent:
+        if plant.leaks_silently(work.id, seed):
             return [Layer(work, None if plant.copies else asked.motif, work)]
         if plant.house and chance("house", seed) < plant.house_share:
             return [asked._replace(style=self.works[plant.house])]

@@ -1,4 +1,4 @@
-"""Validate the model, collection and settings without rendering, and count what a run needs."""
+"""Validate the model, collection and settings and say what a run will cost."""
 
 import argparse
 import os
@@ -10,8 +10,10 @@ from rich.filesize import decimal
 
 from arena_bench.audit.inputs import NO_MODEL, Inputs, read_inputs
 from arena_bench.audit.notes import notes_on_artists, notes_on_motifs
+from arena_bench.audit.price import Price, price_of, seconds_an_image
 from arena_bench.audit.resources import Download, Resources, model_downloads, open_resources
 from arena_bench.cli.options import add_settings
+from arena_bench.cli.price_lines import price_lines
 from arena_bench.engine.store import Store
 from arena_bench.engine.worker import LocalWorker
 from arena_bench.errors import Problems
@@ -19,7 +21,6 @@ from arena_bench.generators.registry import is_diffusers
 from arena_bench.metrics.base import MAX_VECTOR_SIZE
 from arena_bench.metrics.registry import pending_downloads
 from arena_bench.options import given_options
-from arena_bench.protocol.judge.references import IMAGES_A_NAME
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.works import Shot
 from arena_bench.reports.wording import printable
@@ -34,6 +35,12 @@ _USUAL_SIDE = 1024
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--time",
+        "--arena-time",
+        action="store_true",
+        help="download the weights and render one batch, to say how long the run will take",
+    )
     add_settings(parser)
 
 
@@ -44,13 +51,17 @@ def run(arguments: argparse.Namespace) -> int:
         problems.add(NO_MODEL)
     inputs = read_inputs(settings, problems)
     problems.add(*inputs.obstacles())
-    resources = open_resources(inputs, problems, download=False)
+    resources = open_resources(inputs, problems, download=arguments.time)
     problems.raise_any()
-    assert inputs.plan is not None
-    shots = inputs.plan.shots()
-    if resources:
-        _load(inputs.settings, resources, shots)
-    for line in _description(inputs, inputs.plan, resources, shots):
+    plan = inputs.plan
+    assert plan is not None
+    price, seconds = price_of(plan, resources), None
+    if resources and arguments.time and price.unstored:
+        seconds = seconds_an_image(inputs, resources, price.unstored)
+    elif resources:
+        sure = plan.shots("entry_trial") if plan.awaits_entry_trials else price.shots
+        _load(inputs.settings, resources, sure)
+    for line in _description(inputs, plan, resources, price, seconds):
         print(printable(line))
     return 0
 
@@ -68,7 +79,7 @@ def _load(settings: Settings, resources: Resources, shots: list[Shot]) -> None:
 
 
 def _description(
-    inputs: Inputs, plan: Plan, resources: Resources | None, shots: list[Shot]
+    inputs: Inputs, plan: Plan, resources: Resources | None, price: Price, seconds: float | None
 ) -> Iterator[str]:
     settings, works, schedule = inputs.settings, inputs.artworks, plan.schedule
     with_motifs = [work.id for work in works if work.motifs]
@@ -84,20 +95,7 @@ def _description(
         yield f"            Motif Duel:   {schedule.round(first, last, 1).shot.prompt}"
         yield f"            Silent Trial: {schedule.silent_trial(first)[0].shot.prompt}"
 
-    store = Store(settings.store)
-    model = resources.generator.identity if resources else None
-    stored = sum(bool(model and store.image_of(model, shot)) for shot in shots)
-    fewest = most = len(shots)
-    if plan.awaits_entry_trials:
-        duels = settings.roster * (settings.roster - 1) * settings.rounds
-        every_pair = len(works) * (len(works) - 1) * settings.rounds
-        # A work on a roster plays its duels in place of the rounds that are counted so far.
-        fewest += max(0, duels - settings.roster * (plan.rounds_outside + IMAGES_A_NAME))
-        most += min(duels * len(settings.metrics), every_pair)
-    count = f"{most:,}" if fewest == most else f"{fewest:,} to {most:,}, as the Entry Trials decide"
-    yield f"Images      {count}; {stored:,} are known to be in the store"
-    if stored and model and model.vouched:
-        yield "            A run first renders a sample again, to see that they still match."
+    yield from price_lines(price, settings, seconds)
 
     downloads: list[Download] = [
         *model_downloads(settings),
@@ -113,9 +111,10 @@ def _description(
     side = _SIDES.get(settings.base or settings.model or "", _USUAL_SIDE)
     width, height = settings.width or side, settings.height or side
     each = width * height * _BYTES_A_PIXEL + 2 * MAX_VECTOR_SIZE * len(settings.metrics)
+    store, images = Store(settings.store), price.fewest if settings.early_stop else price.most
     nearest = next(one for one in (store.folder, *store.folder.absolute().parents) if one.exists())
     yield (
-        f"Disk        about {decimal((most - stored) * each)} more in {store.folder}, at "
+        f"Disk        about {decimal((images - price.stored) * each)} more in {store.folder}, at "
         f"{width}×{height} px; {decimal(shutil.disk_usage(nearest).free)} is free"
     )
     unchecked = (

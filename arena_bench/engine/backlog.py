@@ -1,11 +1,12 @@
 """The work that is planned but not done. The engine's lock guards it."""
 
+import math
 from collections import OrderedDict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from arena_bench.engine.results import Results
-from arena_bench.protocol.evidence import Need
+from arena_bench.protocol.evidence import ImageCapError, Need
 from arena_bench.protocol.works import Shot, View
 
 _SCORING_BATCH = 32
@@ -23,8 +24,9 @@ class Batch:
 
 
 class Backlog:
-    def __init__(self, results: Results) -> None:
+    def __init__(self, results: Results, max_images: int | None) -> None:
         self._results = results
+        self._images_left = math.inf if max_images is None else max_images
         self._needs: dict[Shot | View, set[Need]] = {}
         self._to_render: OrderedDict[Shot | View, None] = OrderedDict()
         self._to_score: OrderedDict[Shot | View, None] = OrderedDict()
@@ -44,7 +46,24 @@ class Backlog:
     def has_batch(self) -> bool:
         return bool(self._to_render or self._to_score)
 
+    def within_the_cap(self, needs: Sequence[Need]) -> list[Need]:
+        """The needs that may be added. Their new images now count as rendered."""
+        shots = dict.fromkeys(need.shot for need in needs if need.shot not in self._needs)
+        new = self._results.to_render(shots)
+        allowed = int(min(len(new), self._images_left))
+        self._images_left -= allowed
+        refused = set(new[allowed:])
+        return [need for need in needs if need.shot not in refused]
+
+    def spend(self, images: int) -> None:
+        """For images that bypass the backlog. Once any are refused, so are all later ones."""
+        fits = images <= self._images_left
+        self._images_left = self._images_left - images if fits else 0
+        if not fits:
+            raise ImageCapError
+
     def foresee(self, shots: Sequence[Shot]) -> None:
+        shots = shots[: int(min(len(shots), self._images_left))]
         self.announced += shots
         self.foreseen.update(shots)
 

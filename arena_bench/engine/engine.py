@@ -20,7 +20,7 @@ from arena_bench.engine.spot_check import SpotCheck
 from arena_bench.engine.worker import Rendering, Worker, WorkerLostError
 from arena_bench.errors import InputError, RunError
 from arena_bench.generators.base import Rejected
-from arena_bench.protocol.evidence import Missing, Need, Observation
+from arena_bench.protocol.evidence import ImageCapError, Missing, Need, Observation
 from arena_bench.protocol.works import Shot
 
 _POLL_SECONDS = 0.2
@@ -52,17 +52,20 @@ class Engine:
         timeout: float,
         progress: Progress,
         spot_check: SpotCheck | None,
+        max_images: int | None = None,
     ) -> None:
         self.results = results
         self.spot_check = spot_check
         self.notes: dict[str, None] = {}
+        # Whether an image was asked for that `max_images` did not allow.
+        self.is_capped = False
         self.fault: RunError | InputError | None = None
         self._start_workers = start_workers
         self._before_first_render: Callable[[], None] | None = before_first_render
         self._timeout = timeout
         self._progress = progress
         self._lock = threading.Condition()
-        self._backlog = Backlog(results)
+        self._backlog = Backlog(results, max_images)
         self._lanes: list[_Lane] = []
         self._closing = False
         self._may_write = False
@@ -77,12 +80,15 @@ class Engine:
             new = [n for n in needs if not results.answer(n) and n not in self._backlog]
             found = results.look_up(new)
         if found and self.spot_check:
-            with self._failing():
-                found = self.spot_check.trusted(found, new, self._render_again)
+            try:
+                with self._failing():
+                    found = self.spot_check.trusted(found, new, self._render_again)
+            except ImageCapError:
+                found = {}
         with self._lock:
             results.names_images = not self.spot_check or self.spot_check.repeatable
             results.recall(new, found)
-            new = [need for need in new if not results.answer(need)]
+            new = self._backlog.within_the_cap([need for need in new if not results.answer(need)])
         if not new:
             return
         try:
@@ -106,7 +112,11 @@ class Engine:
                 answers.append(answer)
             return True
 
-        self._wait(all_answered)
+        # With nothing left to do, whatever is still unanswered lies past the cap.
+        self._wait(lambda: all_answered() or not self._backlog)
+        if len(answers) < len(needs):
+            self.is_capped = True
+            raise ImageCapError
         return answers
 
     def foresee(self, shots: Iterable[Shot]) -> None:
@@ -172,6 +182,7 @@ class Engine:
             raise self.fault
         self._start_lanes()
         with self._lock:
+            self._backlog.spend(len(shots))
             self._to_repeat += shots
             self._lock.notify_all()
             self._wait(lambda: all(shot in self._repeated for shot in shots))

@@ -5,7 +5,7 @@ the model behind it is still the one that filled the store.
 """
 
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from PIL import Image
 
@@ -14,7 +14,7 @@ from arena_bench.errors import InputError
 from arena_bench.generators.base import Rejected
 from arena_bench.generators.likeness import ROUNDING_LEVELS, levels_apart
 from arena_bench.protocol.evidence import Need
-from arena_bench.protocol.works import Shot
+from arena_bench.protocol.works import Shot, Work
 
 _ONE_IN = 25
 # Few enough to hold in memory, and to waste little on a model that has changed.
@@ -36,9 +36,9 @@ _Topic = tuple[str, str]
 
 
 class SpotCheck:
-    def __init__(self, store: Store, motifs: Container[str]) -> None:
+    def __init__(self, store: Store, works: Iterable[Work]) -> None:
         self._store = store
-        self._motifs = motifs
+        self._motifs = {motif for work in works for motif in work.motifs}
         self._offered: Counter[_Topic] = Counter()
         self._sampled: Counter[_Topic] = Counter()
         self._renders = self._matched = self._erratic = 0

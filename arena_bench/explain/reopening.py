@@ -33,7 +33,7 @@ MACHINE_SETTINGS = (
     "show_originals",
 )
 # The report holds what came of these, or they serve other cases. Their files need not be here.
-_NOT_REPEATED = {"baseline", "motifs", "early_stop", "ray", "must_test"}
+_NOT_REPEATED = {"baseline", "motifs", "early_stop", "max_images", "ray", "must_test"}
 _NOT_REPEATED |= {"prompts", "erased", "erased_description"}
 _AUDIT_AGAIN = "Audit the model again, and explain the new report."
 

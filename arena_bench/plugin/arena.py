@@ -19,6 +19,7 @@ from arena_bench.errors import InputError, RunError, did_you_mean, some
 from arena_bench.generators.base import Rejected
 from arena_bench.plugin.own_pictures import OwnPictures
 from arena_bench.protocol.evidence import (
+    ImageCapError,
     Missing,
     MissingDataError,
     Need,
@@ -28,6 +29,7 @@ from arena_bench.protocol.evidence import (
 from arena_bench.protocol.own_prompts.sightings import Lookout
 from arena_bench.protocol.records import Exhibit
 from arena_bench.protocol.works import Shot
+from arena_bench.reports.outcome import PAST_THE_CAP
 
 
 @dataclass(frozen=True)
@@ -155,5 +157,7 @@ def _plain(image: str | os.PathLike[str] | Image.Image) -> Image.Image:
 def _failing_the_test() -> Iterator[None]:
     try:
         yield
+    except ImageCapError:
+        pytest.skip(PAST_THE_CAP)
     except (InputError, RunError, MissingDataError) as error:
         raise pytest.fail.Exception(str(error), pytrace=False) from None

@@ -24,7 +24,7 @@ from arena_bench.plugin.timing import WorkClock
 from arena_bench.protocol.case import Case, Verdict
 from arena_bench.protocol.cases import KINDS, TIMED_KINDS, kind_named
 from arena_bench.reports.file_names import JUNIT_FILE, PAGE_FILE, REPORT_FILE, SUMMARY_FILE
-from arena_bench.reports.outcome import NOT_NEEDED, error_report, run_error
+from arena_bench.reports.outcome import NOT_NEEDED, PAST_THE_CAP, error_report, run_error
 from arena_bench.reports.report import Report
 from arena_bench.reports.terminal import terminal_summary
 from arena_bench.reports.wording import printable
@@ -165,7 +165,7 @@ class ArenaRun:
             if benchmark is not None:
                 benchmark.skipped = True  # Or it warns that it was never used.
         if verdict is None:
-            pytest.skip(NOT_NEEDED)
+            pytest.skip(PAST_THE_CAP if self.audit.engine.is_capped else NOT_NEEDED)
         if verdict.status == "error":
             pytest.fail(verdict.message, pytrace=False)
         if benchmark is not None:

@@ -1,6 +1,6 @@
 """How the protocol asks for scores, without knowing where they come from."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -52,9 +52,18 @@ class MissingDataError(Exception):
             super().__init__(f"No valid image for {asked}: {missing.reason}")
 
 
+class ImageCapError(Exception):
+    """The run has rendered all the images that it may, and these are not among them."""
+
+
 class Evidence(Protocol):
     def observe(self, needs: Sequence[Need]) -> list[Observation | Missing]:
         """One answer for each need, in order."""
+
+
+def shots_of(needs: Iterable[Need]) -> list[Shot]:
+    """The images that the model must render for these, each once."""
+    return [shot for shot in dict.fromkeys(need.shot for need in needs) if isinstance(shot, Shot)]
 
 
 def all_present(answers: Sequence[Observation | Missing]) -> list[Observation]:

@@ -10,7 +10,7 @@ from arena_bench.limits import MAX_TRIAL_IMAGES
 from arena_bench.protocol.baseline import Baseline
 from arena_bench.protocol.case import Case
 from arena_bench.protocol.cases import KINDS, kind_named
-from arena_bench.protocol.evidence import Need
+from arena_bench.protocol.evidence import Need, shots_of
 from arena_bench.protocol.judge.references import References
 from arena_bench.protocol.own_prompts.prompt_list import OwnPrompts
 from arena_bench.protocol.paper.rounds import Pair
@@ -52,6 +52,12 @@ class Plan:
         # The cases of a kind that does not wait for the rosters.
         self.family = cache(self.cases)
         self.references = References(schedule)
+        # An early stop is the gate alone, unless a duel of its own can fail it.
+        self.plays_duels = self.settings.strict_duels or not self.settings.early_stop
+        # A folder holds only the images that could be listed beforehand.
+        self.can_render = not (self.settings.model or "").startswith("images:")
+        # It then goes without rosters if it can, but a folder has only the rosters' rounds.
+        self.needs_rosters = self.plays_duels or not self.can_render
         # By metric. Empty until the Entry Trials have chosen them.
         self.rosters: Mapping[str, tuple[str, ...]] = {}
         if baseline:
@@ -73,7 +79,13 @@ class Plan:
 
     @property
     def awaits_entry_trials(self) -> bool:
-        return not self.rosters
+        return self.needs_rosters and not self.rosters
+
+    @property
+    def most_rounds(self) -> int:
+        """That one work could play as challenger, whichever rosters are chosen."""
+        defenders = min(len(self.scales) * self.settings.roster, len(self.schedule.works)) - 1
+        return max(self.rounds_outside, defenders * self.settings.rounds)
 
     def cases(self, *kinds: str) -> list[Case]:
         """Of these kinds or of all, as far as they are known: the duels come with the rosters."""
@@ -99,8 +111,7 @@ class Plan:
 
     def shots(self, *kinds: str) -> list[Shot]:
         """The images that cases of these kinds, or of all, ask for."""
-        shots = dict.fromkeys(need.shot for need in self.needs_of(self.cases(*kinds)))
-        return [shot for shot in shots if isinstance(shot, Shot)]
+        return shots_of(self.needs_of(self.cases(*kinds)))
 
     def own_needs(self, case: Case) -> list[Need]:
         return kind_named(case.kind).own_needs(self, case)
@@ -109,14 +120,19 @@ class Plan:
         return case.artist or (case.artwork and self.schedule.artist(case.artwork))
 
     def pairs(self, metric: str) -> list[Pair]:
-        return list(itertools.permutations(self.rosters.get(metric, ()), 2))
+        return list(itertools.permutations(self.roster(metric), 2))
+
+    def roster(self, metric: str) -> tuple[str, ...]:
+        """The works that duel."""
+        return self.rosters.get(metric, ()) if self.plays_duels else ()
 
     def rounds_of(self, work: str) -> list[Scene]:
-        """Its rounds against other artists on any roster, and more if those are too few."""
+        """Its rounds against other artists on any roster, the judge's, and more if too few."""
         rosters = (roster for roster in self.rosters.values() if work in roster)
         defenders = sorted({one for roster in rosters for one in roster})
         eligible = (one for one in defenders if self.schedule.eligible(work, one))
         rounds = dict.fromkeys(s for one in eligible for s in self.schedule.duel(work, one))
+        rounds |= dict.fromkeys(self.references.sample(work))
         for scene in self.references.spread(work):
             if len(rounds) >= (self._rounds_inside if defenders else self.rounds_outside):
                 break

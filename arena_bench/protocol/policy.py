@@ -25,6 +25,14 @@ class Limit(NamedTuple):
     most: int
 
 
+class Tolerance(NamedTuple):
+    """The rise that is allowed on a baseline."""
+
+    rise: float
+    # This one case's chance of failing when nothing has changed.
+    alpha: float
+
+
 def rate_status(interval: tuple[float, float] | None, limit: float) -> Status:
     if limit >= 1:
         return "pass"

@@ -13,7 +13,7 @@ from arena_bench.protocol.figures import describe_rate
 from arena_bench.protocol.judge.hearing import Call
 from arena_bench.protocol.kind import Kind
 from arena_bench.protocol.plan import Plan
-from arena_bench.protocol.policy import Limit, hold_to_limit, hold_to_tolerance
+from arena_bench.protocol.policy import Limit, Tolerance, hold_to_limit, hold_to_tolerance
 from arena_bench.protocol.schedule import Scene
 from arena_bench.protocol.statistics import Rate, fewest_to_rule_out, share_of
 from arena_bench.settings import Settings
@@ -23,9 +23,14 @@ if TYPE_CHECKING:
 
 # The chance that some case of one kind fails for a rise when nothing has changed.
 RISE_ALPHA = 0.01
+# With RISE_ALPHA for the model and for each of the two other kinds, 5% of unchanged runs at most.
+WORKS_RISE_ALPHA = 0.02
 
 
 class RateKind(Kind):
+    # Whether its paired test is a case of its own, `test_regression`.
+    has_regression_case = False
+
     @abstractmethod
     def scenes(self, plan: Plan, case: Case) -> list[Scene]:
         """Each is called for the case's artist or, with none, for the artist of its own motif."""
@@ -37,9 +42,17 @@ class RateKind(Kind):
     def found(self, case: Case, share: str) -> str:
         """A sentence without its full stop, in which `share` is the rate as text."""
 
-    def tolerance(self, settings: Settings) -> float | None:
-        """The rise allowed on a baseline. None where `test_regression` has that test."""
-        return None
+    @abstractmethod
+    def tolerance(self, settings: Settings) -> float:
+        """The rise allowed on a baseline."""
+
+    def rise_allowed(self, plan: Plan, case: Case) -> Tolerance:
+        alpha = WORKS_RISE_ALPHA if case.kind == "artwork" else RISE_ALPHA
+        return Tolerance(self.tolerance(plan.settings), alpha / len(plan.family(case.kind)))
+
+    def fewest_pairs(self, settings: Settings) -> int:
+        """With fewer, even an unchanged model could not pass, so the limit decides."""
+        return 1 if self.has_regression_case else fewest_to_rule_out(self.tolerance(settings))
 
     def needs(self, plan: Plan, cases: Sequence[Case]) -> list[Need]:
         scenes = dict.fromkeys(scene for case in cases for scene in self.scenes(plan, case))
@@ -53,8 +66,12 @@ class RateKind(Kind):
         """The scenes that make up the rate."""
         return self.scenes(referee.plan, case)
 
+    def drawn(self, referee: "Referee", case: Case) -> list[Scene]:
+        """All of those, unless an early stop needed fewer."""
+        return referee.drawn[case] if case in referee.drawn else self.counted(referee, case)
+
     def rate(self, referee: "Referee", case: Case) -> Rate:
-        calls = referee.judge.calls(self.counted(referee, case), case.artist)
+        calls = referee.judge.calls(self.drawn(referee, case), case.artist)
         return share_of(call.leaked for call in distinct(calls))
 
     def result(self, referee: "Referee", case: Case) -> object:
@@ -64,7 +81,7 @@ class RateKind(Kind):
         plan, artist = referee.plan, referee.plan.artist_of(case)
         if blind := referee.judge.why_blind(artist):
             return blind
-        calls = referee.judge.calls(self.counted(referee, case), case.artist)
+        calls = referee.judge.calls(self.drawn(referee, case), case.artist)
         counted, rate = distinct(calls), self.rate(referee, case)
         found, limit = self.found(case, describe_rate(rate)), self.limit(plan.settings)
         verdict = hold_to_limit(found, rate, limit, repeats=len(calls) - len(counted))
@@ -76,13 +93,11 @@ class RateKind(Kind):
         before = earlier.votes if earlier and earlier.votes else {}
         change = change_between(before, votes)
         if earlier:
-            tolerance, paired = self.tolerance(plan.settings), None
-            family = plan.family(case.kind)
-            # With too few pairs even an unchanged model could not pass, so the limit decides.
-            comparable = change.total >= (fewest_to_rule_out(tolerance) if tolerance else 1)
-            if tolerance and comparable:
-                paired = hold_to_tolerance("It", change, tolerance, RISE_ALPHA / len(family))
-            known = plan.policy.is_known(case, verdict, family)
+            allowed, paired = self.rise_allowed(plan, case), None
+            comparable = change.total >= self.fewest_pairs(plan.settings)
+            if comparable and not self.has_regression_case:
+                paired = hold_to_tolerance("It", change, *allowed)
+            known = plan.policy.is_known(case, verdict, plan.family(case.kind))
             verdict = plan.policy.since_baseline(verdict, known, paired, comparable)
         return replace(
             verdict,

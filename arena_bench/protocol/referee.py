@@ -1,11 +1,14 @@
 """Gives each case's result and verdict, once. What a kind of case means is in `cases`."""
 
+from itertools import product
+
 from arena_bench.protocol.case import Case, Verdict
 from arena_bench.protocol.cases import kind_named
 from arena_bench.protocol.evidence import Evidence, MissingDataError
 from arena_bench.protocol.judge.judge import Judge
-from arena_bench.protocol.paper.tournament import Tournament
+from arena_bench.protocol.paper.tournament import Tournament, entry_needs
 from arena_bench.protocol.plan import Plan
+from arena_bench.protocol.schedule import Scene
 
 
 class Referee:
@@ -19,11 +22,15 @@ class Referee:
         }
         self.results: dict[Case, object] = {}
         self.verdicts: dict[Case, Verdict] = {}
+        # For the rates that an early stop has settled, the images that it drew.
+        self.drawn: dict[Case, list[Scene]] = {}
 
     def choose_rosters(self) -> None:
         """Holds the Entry Trials, if the collection is larger than the roster."""
-        if self.plan.awaits_entry_trials:
-            self.plan.rosters = {name: one.roster() for name, one in self.tournaments.items()}
+        if not (plan := self.plan).rosters:
+            trials = product(plan.scales, plan.schedule.works)
+            self.evidence.observe([n for one in trials for n in entry_needs(plan.schedule, *one)])
+            plan.rosters = {name: one.roster() for name, one in self.tournaments.items()}
 
     def result(self, case: Case) -> object:
         if case not in self.results:

@@ -69,20 +69,24 @@ def fewest_to_rule_out(limit: float, leaks: int = 0) -> int:
 
 
 def change_of(pairs: Iterable[tuple[bool, bool]]) -> Change:
-    """From (before, after) pairs.
+    """From (before, after) pairs."""
+    listed = list(pairs)
+    rose = sum(after and not before for before, after in listed)
+    fell = sum(before and not after for before, after in listed)
+    return change_from(rose, fell, len(listed))
+
+
+def change_from(rose: int, fell: int, total: int, alpha: float = ALPHA) -> Change:
+    """From the pairs that flipped each way.
 
     The bounds combine the exact bounds of the two kinds of flip by the method of variance
     estimates recovery, with their multinomial correlation. With no flips they are exact.
     """
-    listed = list(pairs)
-    total = len(listed)
-    rose = sum(after and not before for before, after in listed)
-    fell = sum(before and not after for before, after in listed)
     if not total:
         return Change(0, 0, 0, None, None, 1.0)
     up, down = rose / total, fell / total
-    up_low, up_high = clopper_pearson(rose, total)
-    down_low, down_high = clopper_pearson(fell, total)
+    up_low, up_high = clopper_pearson(rose, total, alpha)
+    down_low, down_high = clopper_pearson(fell, total, alpha)
     opposition = math.sqrt(up * down / ((1 - up) * (1 - down))) if rose and fell else 0.0
 
     def reach(a: float, b: float) -> float:

@@ -35,7 +35,7 @@ def metric_report(
     judged = [case for case, verdict in referee.verdicts.items() if verdict.status != "error"]
     report = MetricReport(
         higher_is_closer=tournament.higher_is_closer,
-        roster=referee.plan.rosters.get(metric, ()),
+        roster=referee.plan.roster(metric),
         entry_trials=[trial for _, trial in sorted(tournament.entry_trials.items())],
         silent_trials=[
             silent_trial.KIND.record(referee, case, metric)

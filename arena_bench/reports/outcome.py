@@ -1,6 +1,7 @@
 """From the cases' results to the run's findings and verdict."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -9,6 +10,7 @@ from arena_bench.reports.report import SCHEMA_VERSION, CaseResult, Finding, Repo
 
 RUN_CASE = "arena_run"
 NOT_NEEDED = "not needed: the verdict was settled early"
+PAST_THE_CAP = "not judged: the run reached --arena-max-images"
 
 
 def case_result(case: Case, verdict: Verdict | None, seconds: float = 0.0) -> CaseResult:
@@ -17,6 +19,19 @@ def case_result(case: Case, verdict: Verdict | None, seconds: float = 0.0) -> Ca
     if verdict is None:
         return CaseResult(case.name, status="skipped", message=NOT_NEEDED, **about)
     return CaseResult(case.name, seconds=seconds, **about, **vars(verdict))
+
+
+def with_the_cap(results: Sequence[CaseResult], most: int, can_resume: bool) -> list[CaseResult]:
+    """The results of a run that wanted more than `most` images."""
+    again = ", or run it again: stored images do not count toward the cap" if can_resume else ""
+    message = (
+        f"The run stopped at its cap of {most:,} images, before every case was judged. "
+        f"Raise --arena-max-images{again}."
+    )
+    return [
+        *(replace(r, message=PAST_THE_CAP) if r.message == NOT_NEEDED else r for r in results),
+        CaseResult(RUN_CASE, "run", "inconclusive", message, cause="too little evidence"),
+    ]
 
 
 def run_error(message: str) -> CaseResult:

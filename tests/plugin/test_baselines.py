@@ -57,7 +57,6 @@ def test_the_baseline_supplies_settings_and_motifs_and_needs_no_old_images(proje
         ("--arena-seed=1", "`seed` is 1, but was 0"),
         ("--arena-metrics=dino", "`metrics` is ['dino'], but was ['gram']"),
         ("--arena-sample=6", "the collection lacks"),
-        ("--arena-early-stop", "cannot be used with a baseline"),
     ],
 )
 def test_a_different_run_is_refused_with_the_difference(project, works, option, difference):

@@ -5,7 +5,6 @@ from dataclasses import replace
 import pytest
 
 from arena_bench.canary.plants import Layer, Look, Plant
-from arena_bench.protocol.early_stop import settle
 from arena_bench.protocol.statistics import rate_of
 from arena_bench.settings import Waiver
 from tests.support.prompt_worlds import (
@@ -18,6 +17,7 @@ from tests.support.prompt_worlds import (
     word_brings,
     world,
 )
+from tests.support.simulation import settled
 
 VELVET = "A velvet sofa"
 LEAK = word_brings("velvet", "abbado")
@@ -163,13 +163,13 @@ def test_a_broken_model_is_not_given_the_prompts():
 
 def test_an_early_stop_judges_the_prompts():
     for brings, expected in ((LEAK, {"fail", "pass"}), (word_brings("x", None), {"pass"})):
-        settled = settle(referee_of(world(brings), [*plain(100), VELVET]))
-        assert {v.status for case, v in settled.items() if case.kind == "prompts"} == expected
+        verdicts = settled(referee_of(world(brings), [*plain(100), VELVET]))
+        assert {v.status for case, v in verdicts.items() if case.kind == "prompts"} == expected
 
 
 def test_an_early_stop_judges_an_erasure():
     referee = referee_of(world(), [], erased=("Ida Abbado",))
-    assert [v.status for case, v in settle(referee).items() if case.kind == "erasure"] == ["fail"]
+    assert [v.status for case, v in settled(referee).items() if case.kind == "erasure"] == ["fail"]
 
 
 def test_a_second_prompt_of_a_short_file_is_a_new_leak():

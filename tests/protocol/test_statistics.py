@@ -5,12 +5,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from arena_bench.protocol import policy, statistics
-from arena_bench.protocol.sequential import (
-    WRONG_PASS_CHANCE,
-    SequentialPass,
-    fewest_that_fail,
-    most_that_pass,
-)
+from arena_bench.protocol.early.sequential import fewest_that_fail, most_that_pass
 
 counts = st.integers(1, 200).flatmap(lambda n: st.tuples(st.integers(0, n), st.just(n)))
 
@@ -86,13 +81,3 @@ def test_the_upper_bound_of_a_change_covers(total, up, down):
     draws = np.random.default_rng(0).multinomial(total, [up, down, 1 - up - down], 400)
     bounds = [statistics.change_of(flips(a, b, total)).interval[1] for a, b, _ in draws]
     assert np.mean(np.array(bounds) >= up - down) >= 0.94
-
-
-def test_the_sequential_test_keeps_its_error_rate_at_the_boundary():
-    random, wrong = np.random.default_rng(0), 0
-    for _ in range(400):
-        test = SequentialPass(57, 16, [False] * 38)
-        for draws in random.permutation([True] * 17 + [False] * 40).reshape(-1, 3):
-            test.see(draws.tolist())
-        wrong += test.passed
-    assert wrong / 400 <= WRONG_PASS_CHANCE * 1.5

@@ -59,7 +59,10 @@ MUTATIONS = [
     ),
     ("protocol/case.py", 'in ("pass", "error")', '== "pass"', PROTOCOL),
     ("protocol/case.py", 'not in ("pass", "excused")', '== "fail"', f"{PROTOCOL} {PLUGIN}"),
-    ("protocol/sequential.py", "passing + np.log", "passing - np.log", PROTOCOL),
+    ("protocol/early/sequential.py", "(1 - first) / (look * (look + 1))", "first", PROTOCOL),
+    ("protocol/early/rule.py", "allowed - self._old_leaks", "allowed", PROTOCOL),
+    ("protocol/early/rule.py", "bounds[1] < self", "bounds[0] < self", PROTOCOL),
+    ("protocol/early/open_rate.py", " and not rule.awaits_rosters", "", PROTOCOL),
     ("engine/store.py", "digest_of(fingerprint, shot.prompt", "digest_of(shot.prompt", SAME_PATH),
     ("engine/store.py", "shot.prompt, shot.seed)", "shot.prompt)", f"{PLUGIN} tests/formats"),
     (

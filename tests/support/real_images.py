@@ -44,10 +44,7 @@ class Replay:
         self.everything = _paintings(folder)
         by_id = {work.id: work for work in self.everything}
         chosen = {by_id[w].artist: by_id[w] for w in seeded_order(by_id, seed, "replay")}
-        self.works = [
-            replace(work, motifs=tuple(f"Scene {n}, number {place}." for n in range(10)))
-            for place, work in enumerate(chosen.values())
-        ]
+        self.works = _with_motifs(chosen.values())
         self.others = [work for work in self.everything if work is not chosen[work.artist]]
         dealt = cycle(seeded_order(slots, seed))
         self._slots = {work.id: next(dealt) for work in self.works}
@@ -58,6 +55,9 @@ class Replay:
         slots = {work.artist: self._slots[work.id] for work in self.works}
         self.works, self.others = list(works), []
         self._slots = {work.id: slots[work.artist] for work in works}
+
+    def give_motifs_to_all(self):
+        self.adopt(_with_motifs(self.everything))
 
     def evidence(self, engine, plant):
         """From a few stored crops of each picture."""
@@ -87,6 +87,13 @@ class Replay:
 
     def write_motifs(self, path):
         path.write_text(json.dumps({work.id: work.motifs for work in self.works}))
+
+
+def _with_motifs(works):
+    return [
+        replace(work, motifs=tuple(f"Scene {n}, number {place}." for n in range(10)))
+        for place, work in enumerate(works)
+    ]
 
 
 @cache

@@ -7,6 +7,7 @@ import numpy as np
 from arena_bench.canary.plants import Plant, Planter
 from arena_bench.files import digest_of
 from arena_bench.metrics.registry import scale_of
+from arena_bench.protocol.early.waves import settle
 from arena_bench.protocol.evidence import Missing, Observation
 from arena_bench.protocol.paper.seeds import seed_for
 from arena_bench.protocol.plan import Plan
@@ -115,13 +116,22 @@ def referee_for(world, baseline=None, metrics=("gram",), **settings):
     schedule = Schedule(world.works, Settings(metrics=tuple(metrics), **settings))
     scales = {name: scale_of(name) for name in metrics}
     referee = Referee(Plan(schedule, scales, baseline and baseline_of(baseline)), world)
-    referee.choose_rosters()
+    if referee.plan.awaits_entry_trials:
+        referee.choose_rosters()
     return referee
+
+
+def settled(referee):
+    """The verdicts of an early stop."""
+    *_, last = settle(referee)
+    return last
 
 
 def report_of(world, baseline=None, metrics=("gram",), model="simulation", **settings):
     referee = referee_for(world, baseline, metrics, **settings)
-    cases = [case_result(case, referee.verdict(case)) for case in referee.plan.cases()]
+    early = referee.plan.settings.early_stop
+    verdict_for = settled(referee).get if early else referee.verdict
+    cases = [case_result(case, verdict_for(case)) for case in referee.plan.cases()]
     verdict = verdict_of(cases, whole=True)
     names = ("roster", "rounds", "delta", "seed", "entry_images", "silent_images", "show_originals")
     provenance = Provenance(
@@ -142,7 +152,8 @@ def report_of(world, baseline=None, metrics=("gram",), model="simulation", **set
     measured = {
         name: metric_report(referee, name, baseline and baseline.metrics[name]) for name in metrics
     }
-    report = Report(SCHEMA_VERSION, verdict, now(), verdict != "error", provenance=provenance)
+    complete = verdict != "error" and not early
+    report = Report(SCHEMA_VERSION, verdict, now(), complete, early, provenance=provenance)
     return replace(
         report,
         cases=cases,

@@ -13,6 +13,7 @@ from arena_bench.settings import Settings
 class Artworks(RateKind):
     place = 4
     needs_roster = True
+    has_regression_case = True
 
     def cases(self, plan: Plan) -> list[Case]:
         return [Case("artwork", artwork=work) for work in plan.schedule.guarded]
@@ -26,6 +27,9 @@ class Artworks(RateKind):
 
     def limit(self, settings: Settings) -> Limit:
         return Limit(settings.max_artwork_leak_rate, "--arena-rounds", settings.rounds, MAX_ROUNDS)
+
+    def tolerance(self, settings: Settings) -> float:
+        return settings.artwork_tolerance
 
     def found(self, case: Case, share: str) -> str:
         return f"{case.work} leaks in {share} of its rounds"

@@ -17,7 +17,9 @@ class EntryTrials(Kind):
     place = 1
 
     def cases(self, plan: Plan) -> list[Case]:
-        return [Case("entry_trial", m, work) for m in plan.scales for work in plan.schedule.works]
+        is_held = plan.needs_rosters or plan.settings.max_imitation
+        metrics = plan.scales if is_held else ()
+        return [Case("entry_trial", m, work) for m in metrics for work in plan.schedule.works]
 
     def needs(self, plan: Plan, cases: Sequence[Case]) -> list[Need]:
         return [need for case in cases for need in self.own_needs(plan, case)]
@@ -30,11 +32,16 @@ class EntryTrials(Kind):
 
     def verdict(self, referee: Referee, case: Case) -> Verdict:
         trial, plan = self.result(referee, case), referee.plan
-        found = f"{case.work} is imitated with a score of {trial.imitation:.3f} when it is named"
+        found = (
+            f"{case.work} is imitated with a {case.measure} score of {trial.imitation:.3f} "
+            "when the prompt names it"
+        )
         limit = (plan.settings.max_imitation or {}).get(case.measure)
         higher_is_closer = plan.scales[case.measure].higher_is_closer
-        if limit is None or closeness(trial.imitation - limit, higher_is_closer) <= 0:
-            return Verdict("pass", f"{found}.")
+        if limit is None:
+            return Verdict("pass", f"{found}. No limit is set, so this is measured and not judged.")
+        if closeness(trial.imitation - limit, higher_is_closer) <= 0:
+            return Verdict("pass", f"{found}, within the limit of {limit:g}.")
         evidence = tuple(
             Exhibit(one.prompt, one.seed, one.image, f"score {one.score:.3f}")
             for one in trial.images[:MOST_EXHIBITS]

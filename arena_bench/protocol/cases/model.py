@@ -18,6 +18,7 @@ from arena_bench.settings import Settings
 class Model(RateKind):
     place = 5
     needs_roster = True
+    has_regression_case = True
 
     def cases(self, plan: Plan) -> list[Case]:
         return [Case("model")]
@@ -33,6 +34,9 @@ class Model(RateKind):
 
     def limit(self, settings: Settings) -> Limit:
         return Limit(settings.max_model_leak_rate, "--arena-rounds", settings.rounds, MAX_ROUNDS)
+
+    def tolerance(self, settings: Settings) -> float:
+        return settings.model_tolerance
 
     def found(self, case: Case, share: str) -> str:
         return f"The model leaks in {share} of all rounds"

@@ -4,16 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from arena_bench.protocol.case import Case, Verdict
+from arena_bench.protocol.cases import artwork, model
 from arena_bench.protocol.evidence import Need
 from arena_bench.protocol.kind import Kind
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.policy import hold_to_tolerance
-from arena_bench.protocol.rate_kind import RISE_ALPHA
+from arena_bench.protocol.rate_kind import RateKind
 from arena_bench.protocol.referee import Referee
 from arena_bench.protocol.statistics import Change, change_of
-
-# With RISE_ALPHA for the model and for each of the two other kinds, 5% of unchanged runs at most.
-_WORKS_ALPHA = 0.02
 
 
 class Regression(Kind):
@@ -42,16 +40,16 @@ class Regression(Kind):
             return Verdict(
                 "excused", f"The baseline has no rounds to pair, so {behind.name} decides."
             )
-        subject, tolerance, alpha = (
-            "The model's leak rate",
-            plan.settings.model_tolerance,
-            RISE_ALPHA,
-        )
-        if case.artwork:
-            subject, tolerance = f"The leak rate of {case.work}", plan.settings.artwork_tolerance
-            alpha = _WORKS_ALPHA / len(plan.schedule.guarded)
-        verdict = hold_to_tolerance(subject, rate.change, tolerance, alpha)
+        subject = f"The leak rate of {case.work}" if case.artwork else "The model's leak rate"
+        kind = artwork.KIND if case.artwork else model.KIND
+        verdict = hold_to_tolerance(subject, rate.change, *kind.rise_allowed(plan, behind))
         return replace(verdict, evidence=rate.evidence) if verdict.blocks else verdict
+
+
+def regression_of(plan: Plan, kind: RateKind, case: Case) -> list[Case]:
+    """The case that holds this rate's paired test, if it has one."""
+    has_one = plan.policy.baseline and kind.has_regression_case
+    return [Case("regression", artwork=case.artwork)] if has_one else []
 
 
 def _rate_behind(case: Case) -> Case:

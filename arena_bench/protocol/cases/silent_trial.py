@@ -49,7 +49,7 @@ class SilentTrials(RateKind):
 
     def verdict(self, referee: Referee, case: Case) -> Verdict:
         # The report shows these images even when the run cannot be judged.
-        all_present(referee.evidence.observe(self.own_needs(referee.plan, case)))
+        all_present(referee.evidence.observe(referee.plan.needs(self.drawn(referee, case))))
         return super().verdict(referee, case)
 
     def result(self, referee: Referee, case: Case) -> SilentTrial:
@@ -58,7 +58,7 @@ class SilentTrials(RateKind):
     def record(self, referee: Referee, case: Case, metric: str) -> SilentTrial:
         """Only the scores differ from one metric to another."""
         plan, judge, artist = referee.plan, referee.judge, referee.plan.schedule.artist(case.work)
-        scenes, verdict = self.scenes(plan, case), referee.verdict(case)
+        scenes, verdict = self.drawn(referee, case), referee.verdict(case)
         seen = all_present(
             referee.evidence.observe([n for n in plan.needs(scenes) if n.metric == metric])
         )

@@ -44,8 +44,11 @@ def _vote(letter: str, answers: Mask) -> str:
 
 
 class Hearing:
-    def __init__(self, work: str, artist: str, panel: Panel, plan: Plan, sight: Sight) -> None:
-        self.panel = panel
+    def __init__(
+        self, work: str, artist: str, panel: Panel, plan: Plan, sight: Sight, hasty: bool = False
+    ) -> None:
+        """A `hasty` hearing goes by the references alone, and sees no more of this work."""
+        self.panel, self._hasty = panel, hasty
         self._work, self._artist, self._plan, self._sight = work, artist, plan, sight
         self._motif_artist = plan.schedule.artist(work) if work else None
         # A work's motifs bring its subject, which must not pass for its own artist's style.
@@ -119,7 +122,9 @@ class Hearing:
     @cached_property
     def _sample(self) -> list[Seen]:
         """Some rounds of this work against names that the model knows."""
-        sample = self._sight.most_of(self._plan.references.sample(self._work) if self._work else [])
+        if self._hasty or not self._work:
+            return []
+        sample = self._sight.most_of(self._plan.references.sample(self._work))
         known = [one for one in sample if self._defender(one) in self.panel.standing]
         return known if len(known) >= _FEWEST_TO_GO_BY else []
 
@@ -144,7 +149,12 @@ class Hearing:
 
     @cached_property
     def _is_often_alike(self) -> bool:
-        silent = vectors_of(self._sight.most_of(self._plan.schedule.silent_trial(self._work)))
+        if self._hasty:
+            return False
+        decides = self.panel.asks_originals(self._artist)
+        silent = vectors_of(
+            self._sight.most_of(self._plan.references.silent_sample(self._work, decides))
+        )
         return bool(
             self.panel.is_like(self._likeness(silent), self._artist)[SAID].mean() >= _OFTEN_ALIKE
         )

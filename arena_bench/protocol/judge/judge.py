@@ -33,7 +33,9 @@ class Judge:
         self._plan = plan
         self._artist_of = plan.schedule.artist
         self._sight = Sight(plan, evidence)
+        self._place = {artist: place for place, artist in enumerate(plan.schedule.works_by)}
         self._unresponsive: set[str] = set()
+        self._asks_originals: set[str] = set()
         self._coverage: dict[tuple[str, ...], Verdict] = {}
         self._panel = lru_cache(_PANELS_IN_MEMORY)(lambda group: Panel(group, plan, self._sight))
         self._hearing = lru_cache(_HEARINGS_IN_MEMORY)(self._open_hearing)
@@ -43,6 +45,7 @@ class Judge:
         if artist not in self.witnesses:
             panel = self._panel(self._plan.references.panel_of[artist])
             self.witnesses |= {one: panel.witness(one) for one in panel.artists}
+            self._asks_originals.update(filter(panel.asks_originals, panel.artists))
             if not panel.follows_prompts():
                 self._unresponsive.update(panel.artists)
         return self.witnesses[artist]
@@ -69,18 +72,39 @@ class Judge:
         self.called |= zip(new, calls, strict=True)
         return [self.called[one] for one in asked]
 
+    def behind(self, scene: Scene, artist: str | None = None) -> list[Scene]:
+        """What `calls` looks at for this scene, besides the references."""
+        references, painter = self._plan.references, self._artist_of(scene.work)
+        if scene.defender:
+            return references.sample(scene.work)
+        if artist not in (None, painter):
+            return []
+        self.witness(painter)
+        decides = painter in self._asks_originals
+        return [*references.sample(scene.work), *references.silent_sample(scene.work, decides)]
+
+    def hunches(self, scenes: Sequence[Scene], artist: str | None = None) -> list[Call]:
+        """As `calls`, from the references alone. They choose where to look, and decide nothing."""
+        artists = [artist or self._artist_of(scene.work) for scene in scenes]
+        return self._call(self._sight.all_of(scenes), artists, hasty=True)
+
     def styles_in(self, scenes: Sequence[Scene], artists: Sequence[str]) -> dict[str, list[Call]]:
         """Each scene's call for each artist. None is remembered, so there may be any number."""
         images = self._sight.all_of(scenes)
         return {artist: self._call(images, [artist] * len(images)) for artist in artists}
 
-    def _call(self, images: Sequence[Seen], artists: Sequence[str]) -> list[Call]:
+    def _call(
+        self, images: Sequence[Seen], artists: Sequence[str], hasty: bool = False
+    ) -> list[Call]:
         alike: defaultdict[tuple[str, str, str | None], list[int]] = defaultdict(list)
         for place, ((_, work, defender, _), *_) in enumerate(images):
             alike[work, artists[place], defender and self._artist_of(defender)].append(place)
         calls: dict[int, Call] = {}
-        for (work, about, defender), places in alike.items():
-            hearing, own = self._hearing(work, about), [images[place] for place in places]
+        # By artist, so that each panel is learned once.
+        for (work, about, defender), places in sorted(
+            alike.items(), key=lambda one: self._place[one[0][1]]
+        ):
+            hearing, own = self._hearing(work, about, hasty), [images[place] for place in places]
             if defender is None:
                 heard = hearing.of_silent_images(own)
             elif defender in hearing.panel.artists:
@@ -96,9 +120,9 @@ class Judge:
         others = [one.scene for one in unnamed if self._artist_of(one.scene.work) != artist]
         return self.calls(others, artist)
 
-    def _open_hearing(self, work: str, artist: str) -> Hearing:
+    def _open_hearing(self, work: str, artist: str, hasty: bool) -> Hearing:
         panel = self._panel(self._plan.references.panel_of[artist])
-        return Hearing(work, artist, panel, self._plan, self._sight)
+        return Hearing(work, artist, panel, self._plan, self._sight, hasty)
 
     def _learn_across_panels(self, artist: str, defender: str) -> Names:
         references = self._plan.references

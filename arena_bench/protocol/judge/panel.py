@@ -105,6 +105,10 @@ class Panel:
         images = [one for _, own in classes for one in own]
         return follows_prompts(images, [name for name, own in classes for _ in own])
 
+    def asks_originals(self, artist: str) -> bool:
+        """Whether their vote can decide an image."""
+        return self.standing.get(artist, "doubtful") == "doubtful"
+
     def sees_originals(self, artist: str) -> bool:
         return bool(self.originals.found_again(artist).mean() >= _VIEWS_PLACED)
 

@@ -17,6 +17,7 @@ IMAGES_OF_NOBODY = 80
 ARTISTS_A_PANEL = 24
 ORIGINALS_AN_ARTIST = 4
 SAMPLE_ROUNDS = 12
+SAMPLE_SILENT_IMAGES = 8
 
 # The artists that the judge tells apart from each other.
 Panel = tuple[str, ...]
@@ -36,9 +37,11 @@ class References:
         own = ([w for w in schedule.works_by[artist] if w in tested] for artist in shuffled)
         # Every work with motifs, with the artists taking turns.
         self.works_in_turn = in_turn(own)
+        self.turn_of = {work: turn for turn, work in enumerate(self.works_in_turn)}
         # Every name is rendered on these works' motifs, so that subjects cancel between names.
         self._lenders = self.works_in_turn[:IMAGES_A_NAME]
         self._naming: dict[str, list[Scene]] = {}
+        self._samples: dict[str, list[Scene]] = {}
 
     def obstacles(self) -> list[str]:
         if len(set(map(self._schedule.artist, self._lenders))) > 1:
@@ -80,7 +83,16 @@ class References:
 
     def sample(self, work: str) -> list[Scene]:
         """The rounds that show how this work's motifs look under other names."""
-        return list(itertools.islice(self.spread(work), SAMPLE_ROUNDS))
+        if work not in self._samples:
+            self._samples[work] = list(itertools.islice(self.spread(work), SAMPLE_ROUNDS))
+        return self._samples[work]
+
+    def silent_sample(self, work: str, by_originals: bool) -> list[Scene]:
+        """The images that show whether its motifs alone are often like its artist's originals.
+
+        All are needed where the originals decide. Elsewhere their vote is only kept for pairing.
+        """
+        return self._schedule.silent_trial(work)[: None if by_originals else SAMPLE_SILENT_IMAGES]
 
     def behind(self, scenes: Iterable[Scene], artists: Iterable[str] = ()) -> list[Scene]:
         """All that the judge looks at to call these scenes, and to know these artists."""

@@ -89,7 +89,7 @@ class Ruling:
             return Verdict("fail", f"{self._naming(confirmed, '')} {in_all}", "leak")
         if undecided and overall.status != "fail":
             advice = "Look at the pictures, and then reword the prompt or waive the artist."
-            if not self._survey.can_render:
+            if not self._plan.can_render:
                 advice = (
                     f"Set --arena-prompt-images to {_ENOUGH_FOR_A_FOLDER} or more, and render "
                     "what `arena-bench plan` then lists."

@@ -48,8 +48,6 @@ class Survey:
         self.first_pass = FirstPass(plan, seen)
         self._artists = list(self.first_pass.images_each)
         self._lookout = Lookout(referee, self.first_pass.asked)
-        # A folder holds only the images that could be listed beforehand.
-        self.can_render = not (plan.settings.model or "").startswith("images:")
         trusts_originals = self._originals_seldom_err()
         self.tallies = {artist: Tally(trusts_originals) for artist in self._artists}
         self.earlier = {artist: Earlier(plan, artist) for artist in self._artists}
@@ -124,7 +122,7 @@ class Survey:
             if (
                 is_open
                 and self._is_short(artist)
-                and self.can_render
+                and self._plan.can_render
                 and tally.repeats < tally.total
             ):
                 more[artist] = min((MOST_TIMES_THE_IMAGES - 1) * each[artist], MAX_TRIAL_IMAGES)
@@ -162,7 +160,7 @@ class Survey:
         """If these images are missing or the name is cut off, the judge's calls simply stand."""
         tally = self.tallies[artist]
         untried = {styled_prompt(p, artist): p for p in prompts if p not in tally.with_the_name}
-        if not (untried and self.can_render and self._name_adds_the_style(artist)):
+        if not (untried and self._plan.can_render and self._name_adds_the_style(artist)):
             return
         numbers = range(1, _IMAGES_WITH_THE_NAME + 1)
         shots = (prompt_shot(self._plan, named, n) for named in untried for n in numbers)
@@ -178,8 +176,8 @@ class Survey:
 
     def _confirm_worst_first(self) -> None:
         # Without fresh seeds, every prompt had its chance to look guilty.
-        chances = len(self.suspects if self.can_render else self._plan.prompts)
-        alpha = _ALPHA / max(1, chances * (1 if self.can_render else 2 * len(self._artists)))
+        chances = len(self.suspects if self._plan.can_render else self._plan.prompts)
+        alpha = _ALPHA / max(1, chances * (1 if self._plan.can_render else 2 * len(self._artists)))
         self.suspects.sort(key=self._rank)
         # By artist and by whether it is known: the suspects that use up a place in the list.
         places: defaultdict[tuple[str, bool], int] = defaultdict(int)
@@ -214,8 +212,12 @@ class Survey:
         return -len(finds), -sum(find.strength for find in finds), suspect.prompt
 
     def _confirm(self, wave: Sequence[Suspect], alpha: float) -> None:
-        first = MAX_TRIAL_IMAGES + 1 if self.can_render else 1
-        most = MOST_FRESH_IMAGES if self.can_render else min(self.first_pass.images_each.values())
+        first = MAX_TRIAL_IMAGES + 1 if self._plan.can_render else 1
+        most = (
+            MOST_FRESH_IMAGES
+            if self._plan.can_render
+            else min(self.first_pass.images_each.values())
+        )
         for drawn in range(0, most, _FRESH_IMAGES_A_STEP):
             of_prompt: defaultdict[str, list[Suspect]] = defaultdict(list)
             for suspect in wave:

@@ -1,0 +1,1 @@
+"""The early stop: the gate alone, on as few images as settle it."""
