@@ -9,7 +9,7 @@ import torch
 from PIL import Image
 
 from arena_bench.generators.base import Rejected
-from arena_bench.generators.diffusion.embeddings import Embeddings
+from arena_bench.generators.diffusion.embeddings import Embeddings, Tensors
 from arena_bench.generators.diffusion.families import Family
 from arena_bench.generators.diffusion.libraries import defaults_of, quiet, replaced
 from arena_bench.generators.diffusion.modules import denoiser_of, modules_of
@@ -36,9 +36,13 @@ class Caller:
         )
 
     @torch.no_grad()
-    def __call__(
-        self, shots: Sequence[Shot], upcoming: Iterable[str]
-    ) -> list[Image.Image | Rejected]:
+    def encode(self, shots: Sequence[Shot], upcoming: Iterable[str]) -> Tensors:
+        """What a call takes in place of the prompts. Empty for a class that takes them as text."""
+        prompts = [shot.prompt for shot in shots]
+        return self._embeddings.for_batch(prompts, upcoming) if self._embeddings else {}
+
+    @torch.no_grad()
+    def __call__(self, shots: Sequence[Shot], encoded: Tensors) -> list[Image.Image | Rejected]:
         prompts = [shot.prompt for shot in shots]
         # Each image draws its own noise, on the CPU so that any device gets the same.
         generators = [torch.Generator().manual_seed(shot.seed) for shot in shots]
@@ -53,13 +57,13 @@ class Caller:
                 # FLUX and SD3 pass none, which leaves a stochastic step to the global generator.
                 step = partial(scheduler.step, generator=generators)
                 undo.enter_context(replaced(scheduler, "step", step))
-            if self._embeddings is None:
+            if not encoded:
                 if "negative_prompt" in arguments:
                     arguments["negative_prompt"] = [arguments["negative_prompt"]] * len(shots)
                 # Only "np" has the same range in every pipeline.
                 arrays = self._pipeline(prompt=prompts, output_type="np", **arguments).images
                 return _to_images(torch.as_tensor(arrays))
-            for name, tensor in self._embeddings.for_batch(prompts, upcoming).items():
+            for name, tensor in encoded.items():
                 arguments[name] = tensor.to(self._dtype) if tensor.is_floating_point() else tensor
             if "negative_prompt" in defaults_of(self._pipeline.__call__):
                 arguments["negative_prompt"] = None

@@ -25,7 +25,12 @@ def repays(images_left: int, seconds_an_image: float, timeout: float) -> bool:
 
 
 class CompiledBlocks:
-    def __init__(self, denoiser: Any) -> None:
+    def __init__(self, denoiser: Any, fixed_shapes: bool) -> None:
+        """Without `fixed_shapes`, a size that is seen to change is compiled once for all values.
+
+        A pipeline that encodes its own prompts may pad them only to the longest of each batch.
+        """
+        dynamic = False if fixed_shapes else None
         declared = getattr(denoiser, "_repeated_blocks", ())
         blocks = [
             module
@@ -34,7 +39,7 @@ class CompiledBlocks:
             or name.endswith(("TransformerBlock", "ResnetBlock2D"))
         ]
         self._forwards = [
-            (block, torch.compile(block.forward, backend=BACKEND, dynamic=False))
+            (block, torch.compile(block.forward, backend=BACKEND, dynamic=dynamic))
             for block in blocks or [denoiser]
         ]
 

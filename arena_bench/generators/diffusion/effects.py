@@ -25,7 +25,8 @@ def check_effects(pipeline: Any, family: Family, arguments: dict[str, Any]) -> N
 
     def render(changes: dict[str, Any]) -> object:
         with refusing(f"{name} fails with these settings", "Change them, or unset them."):
-            return Caller(pipeline, family, arguments | changes)([_TRIAL], ())[0]
+            call = Caller(pipeline, family, arguments | changes)
+            return call([_TRIAL], call.encode([_TRIAL], ()))[0]
 
     image, problems = render({}), Problems()
     if not isinstance(image, Image.Image):

@@ -15,6 +15,7 @@ from arena_bench.generators.diffusion import compiling
 from arena_bench.generators.diffusion.batch_sizes import BatchSizer
 from arena_bench.generators.diffusion.calling import Caller
 from arena_bench.generators.diffusion.effects import check_effects
+from arena_bench.generators.diffusion.embeddings import Tensors
 from arena_bench.generators.diffusion.families import Family
 from arena_bench.generators.diffusion.libraries import defaults_of, summary_of
 from arena_bench.generators.diffusion.modules import denoiser_of, is_offloaded, modules_of
@@ -63,10 +64,14 @@ class Renderer:
             self._undo = undo.pop_all()
 
     def render(self, shots: Sequence[Shot]) -> list[Image.Image | Rejected]:
+        encoded = self._call.encode(shots, self.outlook.prompts_after(shots))
+        # Timed from here, or the batch that encodes a new wave's prompts would seem slow.
+        if self._device.type == "cuda":
+            torch.cuda.current_stream(self._device).synchronize()
         started = time.perf_counter()
         compiled_before = self._compiled_size, self._compile_failure
-        images = self._render_compiled(shots) if self._should_compile(len(shots)) else None
-        images = images or self._render_as_is(shots)
+        images = self._render_compiled(shots, encoded) if self._should_compile(len(shots)) else None
+        images = images or self._call(shots, encoded)
         if compiled_before == (self._compiled_size, self._compile_failure):
             self.sizer.record(len(shots), time.perf_counter() - started)
         self.outlook.pass_by(shots)
@@ -92,14 +97,15 @@ class Renderer:
     def close(self) -> None:
         self._undo.close()
 
-    def _render_as_is(self, shots: Sequence[Shot]) -> list[Image.Image | Rejected]:
-        return self._call(shots, self.outlook.prompts_after(shots))
-
-    def _render_compiled(self, shots: Sequence[Shot]) -> list[Image.Image | Rejected] | None:
+    def _render_compiled(
+        self, shots: Sequence[Shot], encoded: Tensors
+    ) -> list[Image.Image | Rejected] | None:
         try:
-            self._blocks = self._blocks or compiling.CompiledBlocks(self._denoiser)
+            self._blocks = self._blocks or compiling.CompiledBlocks(
+                self._denoiser, fixed_shapes=bool(encoded)
+            )
             with self._blocks.installed():
-                images = self._render_as_is(shots)
+                images = self._call(shots, encoded)
         except Exception as error:
             if is_out_of_memory(error):
                 raise

@@ -1,7 +1,9 @@
 from functools import cache
 
 import pytest
+import torch
 
+from arena_bench.generators.diffusion import compiling
 from tests.support.tiny_pipelines import save_pipeline
 
 
@@ -14,6 +16,12 @@ def saved(tmp_path_factory):
         return save_pipeline(family, tmp_path_factory.mktemp(family) / "model", seed)
 
     return folder
+
+
+@pytest.fixture
+def compile_with(monkeypatch):
+    yield lambda backend: monkeypatch.setattr(compiling, "BACKEND", backend)
+    torch.compiler.reset()
 
 
 def pytest_itemcollected(item):

@@ -123,12 +123,6 @@ def test_only_a_long_run_repays_compiling():
     assert not compiling.repays(images_left=1900, seconds_an_image=0.5, timeout=60)
 
 
-@pytest.fixture
-def compile_with(monkeypatch):
-    yield lambda backend: monkeypatch.setattr(compiling, "BACKEND", backend)
-    torch.compiler.reset()
-
-
 def test_equal_blocks_compile_once_and_a_ragged_batch_not_again(compile_with, saved):
     graphs, calls = [], []
 
