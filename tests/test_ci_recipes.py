@@ -11,11 +11,21 @@ from arena_bench.cli.main import main
 from tests.support.project import IMAGES, REPOSITORY, spec
 
 RECIPES = REPOSITORY / "docs" / "ci"
-GITHUB = yaml.safe_load((RECIPES / "github.yml").read_text("utf-8"))["jobs"]["audit"]
-GITLAB = yaml.safe_load((RECIPES / "gitlab.yml").read_text("utf-8"))["style-leakage"]
+
+
+def recipe(name):
+    return yaml.safe_load((RECIPES / f"{name}.yml").read_text("utf-8"))
+
+
+GITHUB, GITLAB = recipe("github")["jobs"]["audit"], recipe("gitlab")["style-leakage"]
+PULL_REQUEST = recipe("github-pull-request")["jobs"]["audit"]
 SCRIPTS = {
     "github": [step["run"] for step in GITHUB["steps"] if "run" in step],
     "gitlab": GITLAB["script"] + GITLAB["after_script"],
+}
+QUICK_SCRIPTS = {
+    "github": [step["run"] for step in PULL_REQUEST["steps"] if "run" in step],
+    "gitlab": recipe("gitlab-merge-request")["style-leakage-quick"]["script"],
 }
 STAND_INS = 'pip() { :; }; arena-bench() { printf "%q " "$@" > "$HOME/called"; return $STATUS; }\n'
 
@@ -32,13 +42,13 @@ def run_job(project, tmp_path, monkeypatch):
     monkeypatch.setenv("GITHUB_ENV", str(variables := tmp_path / "variables"))
     monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(tmp_path / "summary"))
 
-    def run_job(service, model):
+    def run_job(service, model, scripts=SCRIPTS):
         monkeypatch.setenv("MODEL", spec(model))
         shutil.rmtree(project.out, ignore_errors=True)
         on_gitlab = f"ARENA_CACHE={tmp_path}{GITLAB['variables']['ARENA_CACHE']}"
         variables.write_text(on_gitlab if service == "gitlab" else "")
         statuses = []
-        for script in SCRIPTS[service]:
+        for script in scripts[service]:
             assert shell(script) == 0, script
             for line in variables.read_text().splitlines():
                 monkeypatch.setenv(*line.split("=", 1))
@@ -68,6 +78,20 @@ def test_the_first_run_makes_the_baseline_and_the_second_uses_it(
     assert (second["verdict"], second["images"]["reused"]) == ("pass", IMAGES)
     assert "regression" in {case["kind"] for case in second["cases"]}
 
+    for model, status in (("clean", 0), ("leaky", 1)):
+        project.configure(f'model = "{spec(model)}"')
+        assert run_job(service, "unused", QUICK_SCRIPTS)[0] == status
+        quick = project.report()
+        assert quick["early_stopped"]
+        assert quick["provenance"]["baseline"]
+
+
+@pytest.mark.parametrize("service", SCRIPTS)
+def test_a_pull_request_needs_no_baseline(project, run_job, service):
+    project.configure(f'model = "{spec("clean")}"')
+    assert run_job(service, "unused", QUICK_SCRIPTS)[0] == 0
+    assert project.report()["images"]["generated"] < IMAGES
+
 
 def test_the_audit_is_stopped_before_the_job_is():
     (audit,) = (step for step in GITHUB["steps"] if step.get("name") == "Audit")
@@ -82,6 +106,6 @@ def test_the_recipes_give_a_contact_and_use_no_cache_of_the_service():
 
 
 @pytest.mark.skipif(not shutil.which("actionlint"), reason="actionlint is not on PATH")
-def test_the_github_recipe_passes_actionlint():
-    done = subprocess.run(["actionlint", RECIPES / "github.yml"], capture_output=True, text=True)
+def test_the_github_recipes_pass_actionlint():
+    done = subprocess.run(["actionlint", *RECIPES.glob("github*")], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr

@@ -11,7 +11,7 @@ from arena_bench.engine.engine import Progress
 from arena_bench.errors import Problems
 from arena_bench.generators.registry import open_generator
 from arena_bench.protocol.case import Case, Verdict
-from arena_bench.protocol.cases import KINDS
+from arena_bench.protocol.cases import KINDS, kind_named
 from arena_bench.protocol.early.waves import settle
 from arena_bench.protocol.evidence import ImageCapError
 from arena_bench.protocol.kind import needs_ahead
@@ -89,13 +89,15 @@ class Audit:
         return [*names, "test_duel[...]"] if self.plan.awaits_entry_trials else names
 
     def verdict(self, case: Case) -> Verdict | None:
-        """None for a case that an early stop did not need, or that came after the cap."""
+        """None for a case that an early stop did not need, or whose images lie past the cap."""
         if self.settled is not None:
             return self.settled.get(case)
+        # A kind that streams would go through all of its images again for each case.
+        if self.engine.is_capped and kind_named(case.kind).streams:
+            return None
         with suppress(ImageCapError):
-            if not self.engine.is_capped:
-                return self.referee.verdict(case)
-        return self.referee.verdicts.get(case)
+            return self.referee.verdict(case)
+        return None
 
     def seconds(self, case: Case) -> float:
         """An image that serves several cases counts for each in equal parts."""

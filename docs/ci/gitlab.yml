@@ -3,6 +3,8 @@
 style-leakage:
   image: python:3.11
   tags: [gpu]
+  rules:
+    - if: $MODEL
   timeout: 12h
   variables:
     RUNNER_SCRIPT_TIMEOUT: 11h30m # less than the job's, so that the report is still uploaded
