@@ -1,11 +1,16 @@
 """Show leakage across reports, each measured from the first, and where a rise began."""
 
 import argparse
+import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from arena_bench.cli.options import add_setting
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
 
 PAGE_FILE = "history.html"
 JSON_FILE = "history.json"
@@ -34,9 +39,6 @@ def show_history(paths: Sequence[Path], out: Path | None, *, as_json: bool = Fal
     import dataclasses
     import json
 
-    from rich.console import Console
-    from rich.text import Text
-
     from arena_bench.files import write_atomically
     from arena_bench.reports.history import read_history
     from arena_bench.reports.history_terminal import history_summary
@@ -45,27 +47,40 @@ def show_history(paths: Sequence[Path], out: Path | None, *, as_json: bool = Fal
     history = read_history(paths)
     document = json.dumps(dataclasses.asdict(history), indent=1) if out or as_json else ""
     if out:
-        write_atomically(out / PAGE_FILE, history_page(history, _links(paths, out)))
+        write_atomically(out / PAGE_FILE, history_page(history, page_links(paths, out)))
         write_atomically(out / JSON_FILE, document.encode())
     if as_json:
         print(document)
         return
+    show(history_summary(history), f"Wrote {out / PAGE_FILE}" if out else "")
+
+
+def show(summary: "RenderableType", written: str) -> None:
+    from rich.console import Console
+
+    from arena_bench.reports.terminal import plain
+
     console = Console()
     if not console.is_terminal:
         console.width = _LOG_WIDTH
-    console.print(history_summary(history))
-    if out:
-        console.print(Text(f"Wrote {out / PAGE_FILE}"), soft_wrap=True)
+    console.print(summary)
+    if written:
+        console.print(plain(written), soft_wrap=True)
 
 
-def _links(paths: Sequence[Path], out: Path) -> dict[int, str]:
-    """Only to pages within `out`, which still work when the folder is passed on."""
+def page_links(paths: Sequence[Path], out: Path) -> dict[int, str]:
+    """From `out` to each report's page, by its number. They survive moving a folder above all."""
     from arena_bench.reports.file_names import PAGE_FILE, REPORT_FILE
     from arena_bench.reports.reading import report_file
 
     links = {}
     for number, path in enumerate(map(report_file, paths), 1):
         page = path.resolve().with_name(PAGE_FILE)
-        if path.name == REPORT_FILE and page.is_file() and page.is_relative_to(out.resolve()):
-            links[number] = quote(page.relative_to(out.resolve()).as_posix())
+        if path.name == REPORT_FILE and page.is_file():
+            try:
+                links[number] = quote(
+                    os.fsencode(Path(os.path.relpath(page, out.resolve())).as_posix())
+                )
+            except ValueError:  # It is on another drive.
+                links[number] = page.as_uri()
     return links

@@ -123,3 +123,13 @@ def test_no_rise_does_not_hide_a_failure(save, capsys):
     assert (
         "no significant rise on the first, but its own verdict is fail" in capsys.readouterr().out
     )
+
+
+def test_the_page_links_to_each_report_wherever_it_lies(tmp_path):
+    folders = [samples.saved(samples.clean_report(), tmp_path / n) for n in ("a #1", "out/b")]
+    for folder in folders:
+        (folder / "report.html").touch()
+    assert main(["history", *map(str, folders), "--out", str(tmp_path / "out")]) == 0
+    page = (tmp_path / "out" / "history.html").read_text("utf-8")
+    assert 'href="../a%20%231/report.html"' in page
+    assert 'href="b/report.html"' in page
