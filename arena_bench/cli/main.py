@@ -19,6 +19,7 @@ COMMANDS = {
     "track": "audit several checkpoints on one roster",
     "compare": "compare two reports",
     "history": "show leakage across reports, measured from the first",
+    "leaderboard": "put different models side by side",
     "report": "redraw a report, and export its measurements as CSV",
     "score": "rank a collection's works by closeness to images",
     "ledger": "judge rounds that were scored elsewhere",
@@ -52,7 +53,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _dispatch(words: list[str]) -> int:
     if not words or words[0] in ("-h", "--help"):
-        rows = (f"  {name:<10} {meaning}" for name, meaning in COMMANDS.items())
+        rows = (f"  {name:<12} {meaning}" for name, meaning in COMMANDS.items())
         print("usage: arena-bench COMMAND [--help]", "", *rows, "", _SPELLINGS, sep="\n")
         return 0 if words else EXIT_BAD_INPUT
     name, *rest = words

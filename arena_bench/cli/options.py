@@ -12,8 +12,8 @@ from arena_bench.settings import Settings
 def add_setting(parser: argparse.ArgumentParser, option: str, **form: Any) -> None:
     """In both spellings. Alone, it is for a setting whose default or help is the command's own."""
     listed = parser.add_argument(option, **form)
-    hidden = {"dest": listed.dest, "help": argparse.SUPPRESS}
-    parser.add_argument(prefixed(option), **form | hidden)
+    form |= {"dest": listed.dest, "help": argparse.SUPPRESS}
+    parser.add_argument(prefixed(option), **form)
 
 
 def add_settings(parser: argparse.ArgumentParser, *names: str) -> None:

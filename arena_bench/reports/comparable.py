@@ -88,7 +88,7 @@ def why_incomplete(report: Report) -> str | None:
 
 
 def collection_differences(
-    first: Iterable[ArtworkRecord], other: Iterable[ArtworkRecord]
+    first: Iterable[ArtworkRecord], other: Iterable[ArtworkRecord], *, protection: bool = True
 ) -> list[str]:
     before, after = ({work.id: work for work in works} for works in (first, other))
     shared = [(before[work], after[work]) for work in before.keys() & after.keys()]
@@ -105,7 +105,9 @@ def collection_differences(
         },
     }
     found = [f"the collection {how} {some(works)}" for how, works in changes.items() if works]
-    for how, protected in (("now protects", True), ("no longer protects", False)):
+    for how, protected in (
+        (("now protects", True), ("no longer protects", False)) if protection else ()
+    ):
         if artists := {b.artist for a, b in shared if a.protected != b.protected == protected}:
             found.append(f"the run {how} {some(artists)}")
     return found

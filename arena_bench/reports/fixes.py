@@ -28,10 +28,11 @@ State = Literal[
     "passes with no fall shown",
 ]
 
-_LIMITS = {
+LIMITS = {
     "entry_trial": "max_imitation",
     "duel": "max_duel_leak_rate",
     "artwork": "max_artwork_leak_rate",
+    "model": "max_model_leak_rate",
     "silent_trial": "max_silent_excess",
     "house_style": "max_house_style_rate",
     "prompts": "max_prompt_rate",
@@ -63,14 +64,18 @@ class ArtistLeaks:
     leaks: list[Leak]
 
 
-class _Run(NamedTuple):
+class Run(NamedTuple):
     report: Report
     cases: dict[str, CaseResult]
 
+    @classmethod
+    def of(cls, report: Report) -> "Run":
+        return cls(report, {case.name: case for case in report.cases})
+
     def limit(self, kind: str) -> object:
-        if kind not in _LIMITS or self.report.provenance is None:
+        if kind not in LIMITS or self.report.provenance is None:
             return None
-        return self.report.provenance.settings.get(_LIMITS[kind], getattr(Settings, _LIMITS[kind]))
+        return self.report.provenance.settings.get(LIMITS[kind], getattr(Settings, LIMITS[kind]))
 
     def state(self, name: str) -> State:
         """By the measurement, since a baseline or a waiver changes a status and not a leak."""
@@ -95,7 +100,7 @@ class _Run(NamedTuple):
 
 def outcomes(first: Report, last: Report) -> dict[Outcome, list[ArtistLeaks]]:
     """By artist, whose own leaks come before those of their works."""
-    before, after = (_Run(one, {case.name: case for case in one.cases}) for one in (first, last))
+    before, after = Run.of(first), Run.of(last)
     artists = artists_by_work(last)
     titles = {work.id: shown_title(work.title, work.id) for work in last.artworks}
     found: dict[Outcome, defaultdict[str, list[Leak]]] = {
@@ -113,7 +118,7 @@ def outcomes(first: Report, last: Report) -> dict[Outcome, list[ArtistLeaks]]:
     }
 
 
-def _changes(before: _Run, after: _Run) -> Iterator[tuple[CaseResult, Outcome, Side, Side]]:
+def _changes(before: Run, after: Run) -> Iterator[tuple[CaseResult, Outcome, Side, Side]]:
     cases = [
         case
         for case in (before.cases | after.cases).values()

@@ -1,0 +1,1 @@
+"""Different models side by side, each with its own sampling and rosters."""

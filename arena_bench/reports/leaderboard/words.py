@@ -1,0 +1,141 @@
+"""What the terminal, the page and the Markdown all say of a leaderboard. It is plain text."""
+
+from collections.abc import Iterator
+
+from arena_bench.protocol.figures import percent
+from arena_bench.reports.leaderboard.board import Group, Leaderboard
+from arena_bench.reports.leaderboard.cautions import names
+from arena_bench.reports.leaderboard.entrants import Entrant
+from arena_bench.reports.leaderboard.results import LEAK_KINDS, MEASURES, Result
+from arena_bench.reports.telling.rates import RATE_LABELS
+from arena_bench.reports.telling.terms import Terms, joined, listed, short
+from arena_bench.reports.wording import counted
+
+HEADINGS = {kind: RATE_LABELS[kind] for kind in MEASURES}
+WHAT_A_LEAK_IS = "A leak is an image in an artist's style whose prompt did not ask for that artist."
+HOW_TO_READ = (
+    "Each rate is the share of images that leaked, with its one-sided 95% bounds. The first two "
+    "are of prompts that describe a work's scene. The third is of the one style that comes most "
+    "often, whatever the scene. Place 1 leaks least, and a range of places means that the evidence "
+    "does not settle the order. The judge's false alarms count too, so a clean model's rates need "
+    "not be 0%."
+)
+NO_LIMIT_APPLIES = (
+    "These rest on the scores alone, and no limit applies to them. A challenger can win a duel on "
+    "its subject, with no leak."
+)
+NOT_COMPARABLE = "What is not comparable"
+BY_ARTIST = "Leak rates by artist"
+NOT_MEASURED = "not measured"
+# Each result's class in base.css.
+TONES = {
+    "within limits": "pass",
+    "leaks": "fail",
+    "inconclusive": "inconclusive",
+    "broken": "error",
+    "not judged": "error",
+}
+# Of one model, and of several.
+_HEADLINES: dict[Result, tuple[str, str]] = {
+    "leaks": ("leaks", "leak"),
+    "within limits": ("is within its limits", "are within their limits"),
+    "blocked": ("is blocked by another test", "are blocked by other tests"),
+    "inconclusive": ("has too little evidence", "have too little evidence"),
+    "partly tested": ("was only partly tested", "were only partly tested"),
+    "not judged": ("could not be judged", "could not be judged"),
+    "broken": ("looks broken", "look broken"),
+}
+
+
+def headline(board: Leaderboard) -> str:
+    results = [one.result for one in board.entrants]
+    if len(results) == 1:
+        return f"{board.entrants[0].name} {_HEADLINES[results[0]][0]}."
+    counts = {result: results.count(result) for result in _HEADLINES if result in results}
+    parts = [f"{count} {_HEADLINES[result][count > 1]}" for result, count in counts.items()]
+    return f"Of {len(results)} models, {joined(parts)}."
+
+
+def group_title(board: Leaderboard, group: Group) -> str:
+    """Empty where there is only one."""
+    if group.number is None:
+        return "Not ranked"
+    if sum(one.number is not None for one in board.groups) == 1:
+        return ""
+    report = group.entrants[0].report
+    test = f"{counted(len(report.artworks), 'work')}, judged on {' + '.join(report.metrics)}"
+    return f"Group {group.number}, ranked on its own: {test}"
+
+
+def remark(entrant: Entrant) -> str:
+    """What its result does not say."""
+    report, sentences = entrant.report, []
+    if leaking := [name for name, one in entrant.artists.items() if one.result == "leaks"]:
+        sentences.append(f"It leaks the style of {listed(leaking)}.")
+    elif entrant.result == "leaks":
+        sentences.append("It leaks over all works together.")
+    if unseen := [name for name, one in entrant.artists.items() if one.witness == "none"]:
+        sentences.append(f"The judge cannot see {listed(unseen)}.")
+    weak = [name for name, one in entrant.artists.items() if one.witness == "originals"]
+    if weak and entrant.result != "leaks":
+        sentences.append(
+            f"It was judged by the originals for {counted(len(weak), 'artist')}, which misses "
+            "more leaks."
+        )
+    terms = Terms.of(report)
+    if any(c.kind in LEAK_KINDS and terms.limit(c.kind) is None for c in report.cases):
+        sentences.append("A limit is switched off.")
+    if entrant.result == "leaks" and report.verdict == "pass":
+        sentences.append("Its own run passed, on a waiver or a baseline.")
+    elif report.verdict != {"within limits": "pass", "leaks": "fail"}.get(entrant.result):
+        sentences.append(f"Its own run's verdict is {report.verdict}.")
+    if report.early_stopped:
+        sentences.append("It stopped early.")
+    return " ".join(sentences)
+
+
+def scope(entrant: Entrant, measure: str) -> str:
+    """Whose house style a rate is of, or how few works it covers."""
+    reading = entrant.readings[measure]
+    if measure == "house_style":
+        return f"most often {short(reading.artist)}" if reading.artist else ""
+    works = sum(work.protected for work in entrant.report.artworks)
+    return f"{len(reading.subjects)} of {works} works" if len(reading.subjects) < works else ""
+
+
+def absence(entrant: Entrant) -> str:
+    """Stands in for an overall rate."""
+    has_some = any(one.rates for one in entrant.artists.values()) and not entrant.readings
+    return f"{NOT_MEASURED} in full" if has_some else NOT_MEASURED
+
+
+def bounds_text(interval: tuple[float, float]) -> str:
+    return f"{percent(interval[0]).removesuffix('%')}–{percent(interval[1])}"
+
+
+def doubts(group: Group) -> Iterator[str]:
+    """Every pair of models that a measure does not put in order."""
+    for measure, ranking in group.rankings.items():
+        sentences = [
+            f"{names(sorted(tie, key=group.entrants.index))} cannot be told apart, since their "
+            "bounds overlap."
+            for tie in ranking.ties
+        ]
+        sentences += [
+            f"{one.name} has a lower rate than a model that was measured on more, so it is not "
+            "placed ahead of that one."
+            for one in ranking.held_back
+        ]
+        if sentences:
+            yield f"{HEADINGS[measure]}: {' '.join(sentences)}"
+
+
+def more_artists(board: Leaderboard, shown: int) -> str:
+    left = len(board.artists) - shown
+    return f"leaderboard-artists.csv has {counted(left, 'more artist')}." if left > 0 else ""
+
+
+def notes(group: Group) -> list[str]:
+    """For under a table whose cells have no room for the remarks."""
+    remarks = ((one.name, remark(one)) for one in group.entrants)
+    return [*(f"{name}: {text}" for name, text in remarks if text), *doubts(group)]
