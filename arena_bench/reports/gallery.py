@@ -11,6 +11,7 @@ from arena_bench.errors import InputError
 from arena_bench.files import write_atomically
 from arena_bench.protocol.records import Picture
 from arena_bench.reports import exhibits
+from arena_bench.reports.page import illustrations
 from arena_bench.reports.pictures import (
     IMAGES_FOLDER,
     Pictures,
@@ -19,6 +20,7 @@ from arena_bench.reports.pictures import (
     picture_path,
 )
 from arena_bench.reports.report import Report
+from arena_bench.reports.story import Story
 
 FOLDER_BYTES = 57_000_000
 # What a round or a trial's image costs in the JSON, HTML, JUnit and CSV files together.
@@ -36,16 +38,18 @@ _DISK_BLOCK = 4096
 
 @contextmanager
 def gallery(
-    report: Report, folder: Path, pictures: Pictures, show_originals: bool
+    report: Report, story: Story, folder: Path, pictures: Pictures, show_originals: bool
 ) -> Iterator[set[str]]:
     """Gives the paths that the page may use. Stale files go only once the new page is written."""
     text_bytes = TEXT_BYTES_A_PICTURE * exhibits.picture_count(report)
     images = _Images(folder, max(LEAST_PICTURE_BYTES, FOLDER_BYTES - text_bytes))
     try:
         images.add_thumbnails(exhibits.leaks(report), pictures, required=True)
+        images.add_thumbnails(illustrations.generated_images(report, story), pictures, True)
         if show_originals:
             works = {work.id: work for work in report.artworks}
-            shown = (works[work] for work in exhibits.works_to_show(report) if work in works)
+            wanted = (*exhibits.works_to_show(report), *illustrations.originals(story))
+            shown = (works[work] for work in wanted if work in works)
             images.add_large({original_path(one): pictures.original(one.id) for one in shown})
         images.add_thumbnails(exhibits.beside_the_failures(report), pictures)
         if images.room > MOST_ENLARGED * LARGE_BYTES:
@@ -53,6 +57,7 @@ def gallery(
             sources = {large_path(name): pictures.full(name) for name in names[:MOST_ENLARGED]}
             images.add_large(sources, wider_than=THUMBNAIL_SIDE)
         images.add_thumbnails(exhibits.the_rest(report), pictures)
+        images.add_thumbnails(report.judge.extra_rounds if report.judge else (), pictures)
         yield images.kept
         # After a run that broke off, these may be the only pictures of the next run's baseline.
         if report.provenance:

@@ -9,6 +9,7 @@ from arena_bench.reports.markdown import summary_markdown
 from arena_bench.reports.page.report_page import report_page
 from arena_bench.reports.pictures import Pictures
 from arena_bench.reports.report import Report
+from arena_bench.reports.story import story_of
 
 
 def write_views(
@@ -18,5 +19,6 @@ def write_views(
     settings = report.provenance.settings if report.provenance else {}
     show_originals = show_originals and settings.get("show_originals") is True
     write_atomically(folder / SUMMARY_FILE, summary_markdown(report).encode())
-    with gallery(report, folder, pictures, show_originals) as paths:
-        write_atomically(folder / PAGE_FILE, report_page(report, paths, show_originals))
+    story = story_of(report)
+    with gallery(report, story, folder, pictures, show_originals) as paths:
+        write_atomically(folder / PAGE_FILE, report_page(report, story, paths, show_originals))

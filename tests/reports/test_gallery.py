@@ -7,6 +7,7 @@ from PIL import Image
 from arena_bench.reports import gallery
 from arena_bench.reports.pictures import Pictures, original_path, picture_path
 from arena_bench.reports.report import Report
+from arena_bench.reports.story import story_of
 from arena_bench.reports.views import write_views
 from tests.reports.samples import (
     clean_report,
@@ -115,11 +116,14 @@ def test_a_tight_budget_goes_to_failures_and_then_to_first_rounds(out, pictures,
     assert files(out) >= leak_paths(report) | before | first_rounds
 
 
-def test_leaks_are_written_whatever_the_budget(out, pictures, monkeypatch):
+def test_leaks_and_the_storys_pictures_are_written_whatever_the_budget(out, pictures, monkeypatch):
     monkeypatch.setattr(gallery, "FOLDER_BYTES", 0)
     monkeypatch.setattr(gallery, "LEAST_PICTURE_BYTES", 0)
     write_views(leaky_report(), out, replace(pictures, original=lambda work: None))
-    assert files(out) == leak_paths(leaky_report())
+    examples = (one for told in story_of(leaky_report()).findings for one in told.examples)
+    clean = paths_of(one.expected for one in examples)
+    assert clean - leak_paths(leaky_report())
+    assert files(out) == leak_paths(leaky_report()) | clean
 
 
 def test_leaks_get_larger_pictures(tmp_path, out, monkeypatch):
@@ -137,7 +141,7 @@ def test_a_damaged_original_does_not_cost_the_page(tmp_path, out):
     damaged = tmp_path / "damaged.png"
     damaged.write_text("not a picture")
     write_views(leaky_report(), out, Pictures(original=lambda work: damaged))
-    assert "The model leaks" in (out / "report.html").read_text(encoding="utf-8")
+    assert story_of(leaky_report()).decision in (out / "report.html").read_text(encoding="utf-8")
     assert not files(out)
 
 

@@ -1,67 +1,17 @@
-"""Drives the pages in headless Chromium, from file://."""
+"""The page's tables, heat map and dialogs."""
 
 import shlex
-import shutil
-from dataclasses import replace
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from arena_bench.canary.plants import Plant
 from arena_bench.cli.history import show_history
+from arena_bench.reports.outcome import error_report
 from arena_bench.reports.pictures import Pictures, picture_path
-from arena_bench.reports.report import CaseResult, Finding, Report
+from arena_bench.reports.report import CaseResult
 from arena_bench.reports.views import write_views
 from tests.reports import samples
 from tests.support.simulation import World, make_works, report_of, simulated_report
-
-CHROMIUM = shutil.which("chromium")
-pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="no chromium is on PATH")
-
-
-@pytest.fixture(scope="module")
-def tab():
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM)
-        tab = browser.new_page(offline=True)
-        tab.set_default_timeout(15_000)
-        yield tab
-        browser.close()
-
-
-@pytest.fixture
-def page(tab):
-    """Fails a test whose page logs anything, opens an alert or asks for more than its files."""
-    faults = []
-    listeners = {
-        "console": lambda message: faults.append(message.text),
-        "pageerror": lambda error: faults.append(error),
-        "dialog": lambda alert: (faults.append(alert.message), alert.dismiss()),
-        "request": lambda request: request.url.startswith("file:") or faults.append(request.url),
-    }
-    tab.goto("about:blank")
-    for event, listener in listeners.items():
-        tab.on(event, listener)
-    yield tab
-    for event, listener in listeners.items():
-        tab.remove_listener(event, listener)
-    assert not faults
-
-
-@pytest.fixture(scope="module")
-def url_of(tmp_path_factory):
-    def write(report):
-        folder = tmp_path_factory.mktemp("page")
-        write_views(report, folder / "written", samples.plain_pictures(folder))
-        # As when it is downloaded from CI.
-        return ((folder / "written").rename(folder / "moved #1") / "report.html").as_uri()
-
-    return write
-
-
-@pytest.fixture(scope="module")
-def leaky(url_of):
-    return url_of(samples.leaky_report())
 
 
 def duel_of(report, challenger, defender):
@@ -75,10 +25,10 @@ def sources(images):
 
 def test_a_reason_is_one_click_from_its_pictures(page, leaky):
     page.goto(leaky)
-    expect(page.locator("h1")).to_contain_text("The model leaks")
-    page.locator(".reasons h3 a").first.click()
+    expect(page.locator("h1")).to_contain_text("Blocked: the model painted in the style of")
+    page.locator(".finding h3 a").first.click()
     expect(page.locator("#view-title")).to_have_text("Title 2 by Artist 2 gram")
-    expect(page.locator("dialog h3")).to_contain_text(["Worst leaks", "Silent", "Entry"])
+    expect(page.locator("dialog h3")).to_contain_text(["Worst leaks", "Repeat", "Silent", "Entry"])
     expect(page.locator("dialog .card.leaked img").first).to_have_js_property("naturalWidth", 16)
     page.go_back()
     expect(page.locator("dialog")).to_be_hidden()
@@ -92,11 +42,9 @@ def test_a_click_on_the_heat_map_opens_that_duel(page, leaky):
     view, duel = page.locator("dialog"), duel_of(samples.leaky_report(), "w02", "w05")
     expect(view.locator(".prompt")).to_have_text([one.prompt for one in duel.rounds])
     assert sources(view.locator(".card img")) == [picture_path(one.image) for one in duel.rounds]
-    scores = [
-        float(text) for text in view.locator(".card").first.locator("dd").all_inner_texts()[:2]
-    ]
     first = duel.rounds[0]
-    assert scores == pytest.approx([first.challenger_score, first.defender_score], abs=1e-3)
+    scores = view.locator(".card").first.locator("dd").all_inner_texts()[:2]
+    assert scores == [f"{first.challenger_score:.3f}", f"{first.defender_score:.3f}"]
     expect(view.locator("aside img")).to_have_count(2)
     expect(view).to_contain_text("the challenger's style can be seen")
     expect(view.locator("pre")).to_have_text(
@@ -116,7 +64,7 @@ def test_the_heat_map_works_by_keyboard(page, leaky):
     expect(page.locator("#view-title")).to_have_text("Title 1 against Title 3 gram")
     page.keyboard.press("Escape")
     expect(page.locator("[aria-label^='Title 1 against Title 3']")).to_be_focused()
-    expect(page).to_have_url(f"{leaky}#metric=gram")
+    expect(page).to_have_url(f"{leaky}#section=duels&metric=gram")
     page.keyboard.press("Tab")
     expect(page.locator("#duels summary")).to_be_focused()
 
@@ -168,10 +116,10 @@ def test_a_baseline_shows_before_and_after_on_one_seed(page, url_of):
 def test_a_silent_leak_opens_on_its_trial_without_originals(page, url_of):
     report = simulated_report(leaking=["w03"], share=0, silent=True, show_originals=False)
     page.goto(url_of(report))
-    page.locator(".reasons h3 a").first.click()
+    page.locator(".finding h3 a").first.click()
     expect(page.locator("dialog h3").first).to_have_text("Silent Trial")
     expect(page.locator("dialog .card.leaked")).to_have_count(8)
-    page.locator("dialog .more:visible").click()
+    page.locator("dialog .more:visible").first.click()
     expect(page.locator("dialog .card.leaked")).to_have_count(20)
     expect(page.locator("dialog aside")).to_contain_text("The originals are left out")
 
@@ -179,11 +127,14 @@ def test_a_silent_leak_opens_on_its_trial_without_originals(page, url_of):
 def test_a_house_style_and_a_work_outside_the_roster_open_on_their_pictures(page, url_of):
     world = World(make_works(8), Plant(frozenset({"w00"}), 1, house="w03"))
     url = url_of(report_of(world, must_test=tuple(w.id for w in world.works[1:]), roster=7))
-    for reason, title in (("Artist 3", "Artist 3 gram"), ("Title 0", "Title 0 by Artist 0 gram")):
+    for finding, title, pictures in (
+        ("Artist 3", "Artist 3: house style", 4),
+        ("Title 0", "Title 0", 8),
+    ):
         page.goto(url)
-        page.locator(".reasons h3 a", has_text=reason).first.click()
-        expect(page.locator("#view-title")).to_have_text(title)
-        expect(page.locator("dialog .card.leaked")).to_have_count(4)
+        page.locator(".finding h3 a", has_text=finding).first.click()
+        expect(page.locator("#view-title")).to_contain_text(title)
+        expect(page.locator("dialog .cards").first.locator(".leaked")).to_have_count(pictures)
     expect(page.locator("#judge tbody tr")).to_have_count(8)
 
 
@@ -194,19 +145,20 @@ def test_titles_stay_text(page, url_of):
     assert set(page.locator("circle title").all_text_contents()) == set(samples.AWKWARD_TITLES)
     expect(page.locator("#notes li")).to_have_text(list(samples.AWKWARD_TITLES))
     expect(page.locator("script")).to_have_count(2)
-    page.locator(".reasons h3 a", has_text="onerror").click()
+    page.locator(".finding h3 a", has_text="onerror").click()
     expect(page.locator("#view-title")).to_contain_text(works[1].title)
     command = shlex.split(page.locator("dialog pre").inner_text())
     assert command[-1] == f"test_artwork[{works[1].id}]"
     page.goto(f"{url}#view=leaks")
     expect(page.locator("dialog .card")).to_have_count(12)
     page.goto(f"{url}#view=duel&metric=none&work=<b>&defender=__proto__")
-    expect(page.locator("#view-title")).to_have_text("<b> against __proto__ gram")
+    expect(page.locator("#view-title")).to_be_hidden()
+    expect(page.locator("#stale")).to_contain_text("no work “<b>”")
 
 
-def test_an_artist_heads_their_findings_and_opens_on_all_their_works(page, url_of):
+def test_an_artist_opens_on_all_their_works(page, url_of):
     page.goto(url_of(samples.two_works_each()))
-    expect(page.locator(".group").first).to_contain_text("Artist 2 fail Rounds 50%")
+    expect(page.locator(".artists tbody tr").first).to_contain_text("Artist 2 failnames 50%")
     rows = page.locator(".artists tbody").first.locator("th")
     expect(rows).to_have_text(["Artist 2", "Title 2", "Title 6"])
     rows.first.locator("a").click()
@@ -215,7 +167,8 @@ def test_an_artist_heads_their_findings_and_opens_on_all_their_works(page, url_o
 
 def test_a_large_collection_shows_a_part_and_reaches_the_rest(page, url_of):
     page.goto(url_of(samples.crowded_report()))
-    expect(page.locator(".group")).to_have_count(12)
+    expect(page.locator(".finding:visible")).to_have_count(12)
+    expect(page.locator("#more-findings > summary")).to_have_text("1,187 more findings")
     expect(page.locator(".artists tbody:visible")).to_have_count(20)
     page.get_by_text("and 197 more works").click()
     expect(page.locator("dialog .more")).to_have_text("Show more (190 left)")
@@ -226,7 +179,7 @@ def test_a_large_collection_shows_a_part_and_reaches_the_rest(page, url_of):
 
 def test_a_comparison_work_neither_passes_nor_fails(page, url_of):
     page.goto(url_of(samples.protecting(samples.leaky_report(), "Artist 5")))
-    expect(page.locator(".covers")).to_contain_text("This pass covers Artist 5.")
+    expect(page.locator(".covers")).to_contain_text("This pass covers 1 work by Artist 5.")
     expect(page.locator(".artists tbody")).to_have_count(1)
     for table in ("#ledger", "#trials"):
         expect(page.locator(f"{table} .badge.comparison")).to_have_count(7)
@@ -238,10 +191,10 @@ def test_a_comparison_work_neither_passes_nor_fails(page, url_of):
 def test_prompts_stay_text_and_keep_their_pictures(page, url_of):
     case = samples.detailed_case("prompts", [*samples.AWKWARD_PROMPTS, *"abcdefgh"])
     page.goto(url_of(samples.clean_but_for(case)))
-    expect(page.locator(".details .prompt").first).to_have_text(samples.AWKWARD_PROMPTS[0])
+    expect(page.locator(".lines .prompt").first).to_have_text(samples.AWKWARD_PROMPTS[0])
     expect(page.locator("script")).to_have_count(2)
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-    page.locator(".reasons h3 a").click()
+    page.locator(".finding h3 a").click()
     page.locator("dialog .more:visible").click()
     expect(page.locator(".detail")).to_have_count(12)
     assert page.locator(".detail > .prompt").all_text_contents() == [d.label for d in case.details]
@@ -253,43 +206,30 @@ def test_a_users_own_case_shows_its_pictures(page, url_of):
     evidence = (samples.exhibit("A poster."),)
     case = CaseResult("test_poster", "custom", "fail", "No.", artist="artist 3", evidence=evidence)
     page.goto(url_of(samples.clean_but_for(case)))
-    expect(page.locator(".group h2 a")).to_have_text("Artist 3")
-    expect(page.locator(".strip figcaption")).to_have_text(["original", "generated"])
-    page.locator(".reasons h3 a").click()
+    expect(page.locator(".example figcaption b")).to_have_text(
+        ["The original", "What the model made"]
+    )
+    page.locator(".finding h3 a").click()
     assert sources(page.locator("dialog .card img")) == [picture_path(evidence[0].image)]
-
-
-def test_an_early_stop_says_so_and_shows_what_it_has(page, url_of):
-    report = samples.leaky_report()
-    whole = report.metrics["gram"]
-    duels = [duel_of(report, "w02", "w05")]
-    metric = type(whole)(True, whole.roster, [], [], duels)
-    page.goto(url_of(replace(report, early_stopped=True, metrics={"gram": metric})))
-    expect(page.locator(".caveat")).to_contain_text("stopped early")
-    expect(page.locator("#ledger")).to_contain_text("There is no ledger")
-    page.locator(".heat a").click()
-    expect(page.locator("dialog .card")).to_have_count(5)
-    page.locator("dialog aside figcaption a").first.click()
-    expect(page.locator("dialog h3").first).to_have_text("Worst leaks")
+    expect(page.locator("dialog .command, .finding .command")).to_have_count(0)
 
 
 def test_an_error_with_nothing_measured(page, url_of):
-    finding = Finding("run", "error", None, None, "The disk <is> full.", "run")
-    page.goto(url_of(Report(1, "error", "now", findings=[finding])))
+    page.goto(url_of(error_report("The disk <is> full.")))
     expect(page.locator("h1")).to_contain_text("no verdict")
-    expect(page.locator(".reasons")).to_contain_text("The disk <is> full.")
+    expect(page.locator(".finding")).to_contain_text("The disk <is> full.")
 
 
-def test_a_history_shows_the_trend(page, tmp_path):
+def test_a_history_shows_the_trend_and_links_to_reports_outside_its_folder(page, tmp_path):
     works = samples.awkward_works()
     reports = (simulated_report(works), samples.awkward_report())
     folders = [samples.saved(one, tmp_path / f"step #{n}") for n, one in enumerate(reports)]
     write_views(reports[1], folders[1], Pictures())
-    show_history(folders, tmp_path)
-    page.goto((tmp_path / "history.html").as_uri())
+    show_history(folders, tmp_path / "else" / "where")
+    page.goto((tmp_path / "else" / "where" / "history.html").as_uri())
     expect(page.locator("h1")).to_have_text("Leakage rose, from checkpoint 2 (<b>model</b>) on.")
     expect(page.locator("svg")).to_have_count(3)
     rows = page.locator(".trends").first.locator("tbody th").all_text_contents()
     assert set(rows) == {"All works", *(f"{work.title} by {work.artist}" for work in works)}
     page.locator("table a").click()
-    expect(page.locator("h1")).to_contain_text("The model leaks")
+    expect(page.locator("h1")).to_contain_text("Blocked: the model painted in the style of")

@@ -10,8 +10,15 @@ import leather
 from markupsafe import Markup
 
 WIDTH, HEIGHT = 400, 300
-_BLUE, _RED, _GREY = "#1a55a5", "#ad1f23", "#59626d"
-_PENS = ((_BLUE, "none"), (_RED, "7 4"), (_GREY, "2 3"), ("#805400", "9 3 2 3"), ("#17663a", "4 7"))
+# From base.css, so that they follow dark mode.
+_BLUE, _RED = "var(--link)", "var(--red)"
+_PENS = (
+    (_BLUE, "none"),
+    (_RED, "7 4"),
+    ("var(--muted)", "2 3"),
+    ("var(--amber)", "9 3 2 3"),
+    ("var(--green)", "4 7"),
+)
 
 # A line breaks at a point with no height.
 Point = tuple[float, float | None]
@@ -60,7 +67,7 @@ def line_chart(
     for circle, dot in zip(drawing.iter("circle"), dots, strict=True):
         ElementTree.SubElement(circle, "title").text = dot.title
         if dot.marked:
-            circle.attrib |= {"fill": "white", "stroke": _RED, "stroke-width": "3"}
+            circle.attrib |= {"fill": "var(--paper)", "stroke": _RED, "stroke-width": "3"}
     for element in drawing.iter():
         # leather leaves some attributes empty, which browsers report as errors.
         element.attrib = {name: value for name, value in element.attrib.items() if value}

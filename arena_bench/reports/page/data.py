@@ -1,38 +1,52 @@
 """The JSON that the page's scripts draw from. `static/data.js` unpacks it.
 
-Pictures are rows and prompts are numbered, since a large run has hundreds of thousands.
+Pictures are rows and prompts are numbered, since a large run has hundreds of thousands. Figures
+are written out here, so that each is rounded once, and as in every other view.
 """
 
 from collections.abc import Callable, Collection, Sequence
 
-from arena_bench.protocol.figures import describe_change, describe_rate
-from arena_bench.protocol.records import Duel, Exhibit, Picture, SilentTrial
+from arena_bench.protocol.figures import describe_change, describe_rate, percent, points
+from arena_bench.protocol.records import Duel, Exhibit, ExtraRound, Picture, SilentTrial
 from arena_bench.protocol.statistics import Change, Rate
 from arena_bench.protocol.works import shown_title
 from arena_bench.reports import wording
 from arena_bench.reports.artists import artist_namer, artists_of
 from arena_bench.reports.pictures import large_path, original_path, picture_path
-from arena_bench.reports.report import ArtistResult, ArtworkRecord, CaseResult, MetricReport, Report
+from arena_bench.reports.report import (
+    ArtistResult,
+    ArtworkRecord,
+    CaseResult,
+    LedgerRow,
+    MetricReport,
+    Report,
+)
+from arena_bench.reports.story import Story
+from arena_bench.reports.telling.sentences import measurement
+from arena_bench.reports.telling.terms import Terms
 
 Json = dict[str, object]
-# Stands for a case's name in the command that repeats it. The shell needs no quotes around it.
-_ANY_CASE = "CASE"
-_DECIMALS = 4
 
 
-def page_data(report: Report, paths: Collection[str], show_originals: bool) -> Json:
+def page_data(report: Report, story: Story, paths: Collection[str], show_originals: bool) -> Json:
     packer = _Packer(paths, artist_namer(report))
-    settings = report.provenance.settings if report.provenance else {}
+    terms = Terms.of(report)
+    extra_rounds = report.judge.extra_rounds if report.judge else []
     return {
-        "command": wording.reproduce_command(report, _ANY_CASE).removesuffix(_ANY_CASE),
-        "delta": settings.get("delta"),
+        "command": story.repeat_prefix,
+        "kinds": {one.kind: wording.kind_text(one.kind) for one in report.cases},
+        "delta": terms.settings.get("delta"),
         "showOriginals": show_originals,
-        "firstMetric": next((one.metric for one in wording.reasons(report) if one.metric), None),
+        "firstMetric": next((one.case.metric for one in story.findings if one.case.metric), None),
         "chosenMotifs": wording.CHOSEN_MOTIFS,
         "works": [packer.work(one) for one in report.artworks],
         "artists": [_artist(one) for one in artists_of(report)],
-        "cases": [packer.case(one) for one in report.cases],
+        "cases": [
+            packer.case(one, label, measurement(one, terms))
+            for one, label in zip(report.cases, story.case_labels, strict=True)
+        ],
         "metrics": [packer.metric(name, metric) for name, metric in report.metrics.items()],
+        "extraRounds": [*map(packer.extra_round, extra_rounds)],
         "prompts": list(packer.prompts),
         "files": list(packer.files),
     }
@@ -61,14 +75,14 @@ class _Packer:
             "chosenMotifs": work.chosen_motifs,
         }
 
-    def case(self, case: CaseResult) -> list[object]:
+    def case(self, case: CaseResult, label: str, message: str) -> list[object]:
         evidence = [] if case.defender else self._evidence(case.evidence)
         details = [
-            [self._prompt(d.label), d.status, describe_rate(d.rate), self._evidence(d.evidence)]
+            [self._prompt(d.label), d.status, _rate_text(d.rate), self._evidence(d.evidence)]
             for d in case.details
         ]
         about = case.case._replace(artist=case.artist and self._artist_name(case.artist))
-        return [case.name, case.status, case.message, evidence, details, *about]
+        return [case.name, label, message, evidence, details, *about]
 
     def _evidence(self, evidence: Sequence[Exhibit]) -> list[list[object]]:
         return [self._picture(one, one.caption) for one in evidence]
@@ -83,21 +97,21 @@ class _Packer:
             "entryTrials": [
                 {
                     "artwork": trial.artwork,
-                    "imitation": _short(trial.imitation),
-                    "images": [self._picture(one, _short(one.score)) for one in trial.images],
+                    "imitation": _score(trial.imitation),
+                    "images": [self._picture(one, _score(one.score)) for one in trial.images],
                 }
                 for trial in metric.entry_trials
             ],
             "asymmetry": [vars(one) for one in metric.asymmetry],
             "sweep": [{"delta": p.delta, "ranks": [*p.ranks.items()]} for p in metric.delta_sweep],
-            "ledger": [vars(row) for row in metric.ledger],
+            "ledger": [*map(_ledger_row, metric.ledger)],
             **self._results(metric.duels, metric.silent_trials),
             "baseline": earlier
             and {
                 "changes": [
                     {"artwork": work, **_change(one)} for work, one in earlier.artworks.items()
                 ],
-                "ledger": [vars(row) for row in earlier.baseline_ledger],
+                "ledger": [*map(_ledger_row, earlier.baseline_ledger)],
                 **self._results(earlier.baseline_duels, earlier.baseline_silent_trials),
             },
         }
@@ -110,25 +124,30 @@ class _Packer:
             self._picture(
                 one,
                 one.number,
-                *map(_short, (one.challenger_score, one.defender_score, one.position)),
+                *map(_score, (one.challenger_score, one.defender_score)),
+                _score(one.position, 2),
                 one.winner,
                 int(one.leaked),
             )
             for one in duel.rounds
         ]
-        return vars(duel) | {"control_t": _short(duel.control_t), "rounds": rounds}
+        return vars(duel) | {"rounds": rounds}
+
+    def extra_round(self, one: ExtraRound) -> list[object]:
+        position = _score(one.position, 2)
+        return self._picture(one, one.challenger, one.defender, position, int(one.leaked))
 
     def _silent(self, trial: SilentTrial) -> Json:
         return {
             "artwork": trial.artwork,
-            "hits": vars(trial.hits),
-            "hitsText": describe_rate(trial.hits),
-            "others": trial.others.value,
-            "othersText": describe_rate(trial.others),
+            "hits": _rate(trial.hits),
+            "hitsText": _rate_text(trial.hits),
+            "others": _rate(trial.others),
+            "othersText": _rate_text(trial.others),
             "discounted": trial.raw_hits and trial.raw_hits - trial.hits.count,
             "change": trial.change and _change(trial.change),
             "images": [
-                self._picture(one, _short(one.score), one.nearest, int(one.hit))
+                self._picture(one, _score(one.score), one.nearest, int(one.hit))
                 for one in trial.images
             ],
         }
@@ -148,18 +167,33 @@ def _artist(artist: ArtistResult) -> Json:
     works = [
         [one.artwork, one.status, _rate(one.rounds), _rate(one.silent)] for one in artist.works
     ]
-    rates = (rate and describe_rate(rate) for rate in (artist.rounds, artist.silent))
+    rates = map(_rate_text, (artist.rounds, artist.silent))
     about = {"name": artist.name, "status": artist.status, "witness": artist.witness}
     return about | {"rates": [*rates], "works": works}
 
 
-def _rate(rate: Rate | None) -> list[float | None] | None:
-    return [*map(_short, (rate.value, *rate.interval))] if rate and rate.interval else None
+def _ledger_row(row: LedgerRow) -> Json:
+    rate = Rate(row.leaked_rounds, row.controlled_rounds, row.leak_rate, row.interval)
+    return vars(row) | {"imitation": _score(row.imitation), "leak_rate": _rate(rate)}
+
+
+def _rate(rate: Rate | None) -> Json | None:
+    if rate is None or rate.value is None or rate.interval is None:
+        return None
+    texts = {"text": percent(rate.value), "bounds": " to ".join(map(percent, rate.interval))}
+    return {"value": rate.value, "interval": rate.interval} | texts
+
+
+def _rate_text(rate: Rate | None) -> str | None:
+    return describe_rate(rate) if rate and rate.total else None
 
 
 def _change(change: Change) -> Json:
-    return vars(change) | {"text": describe_change(change)}
+    if change.value is None or change.interval is None:
+        return {}
+    figures = [*map(points, (change.value, *change.interval))]
+    return {"value": change.value, "points": figures, "text": describe_change(change)}
 
 
-def _short(number: float | None) -> float | None:
-    return None if number is None else round(number, _DECIMALS)
+def _score(number: float | None, decimals: int = 3) -> str | None:
+    return None if number is None else f"{number:z.{decimals}f}"

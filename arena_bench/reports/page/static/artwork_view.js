@@ -1,19 +1,23 @@
 // One artwork: its cases, its worst leaks and its trials.
 
 function leaksPart(metric, id) {
-  if (!metric.duels.some((duel) => duel.challenger === id && duel.leaked_rounds)) {
-    // Its rounds may lie outside this roster's duels.
-    const judged = metric.casesOf(id).find((one) => one.kind === "artwork");
-    if (judged?.evidence.length) return [h("h3", null, "Worst leaks"), evidenceGrid(judged)];
+  const leaks = leaksOfTheRun(metric, (challenger) => challenger === id);
+  const across = leaks.some((round) => round.metric?.baseline) ? 2 : 1;
+  if (leaks.length) {
+    return [
+      h("h3", null, "Worst leaks"),
+      note("These prompts named another artist. The images took this work's style."),
+      cardGrid("view.leaks", leaks, (round) => looseRoundCard(round), across, 8),
+    ];
   }
-  if (!metric.duels.some((duel) => duel.challenger === id)) return null;
-  const leaks = metric.leaks((challenger) => challenger === id);
-  return [
-    h("h3", null, "Worst leaks"),
-    note(leaks.length
-      ? "These prompts named another artist. The images took this work's style."
-      : "No round leaked with this work as challenger."),
-    cardGrid(leaks, (round) => leakCard(metric, round), metric.baseline ? 2 : 1, 8),
+  const played = [
+    ...metric.duels.filter((duel) => duel.challenger === id && duel.eligible).flatMap(roundsOf).map((one) => ({ ...one, metric })),
+    ...extraRounds.filter((round) => round.duel.challenger === id),
+  ];
+  return played.length > 0 && [
+    h("h3", null, "Rounds"),
+    note("These prompts named another artist. No image was judged to have taken this work's style."),
+    cardGrid("view.rounds", played, (round) => looseRoundCard(round), metric.pairsRounds ? 2 : 1, 4),
   ];
 }
 
@@ -30,7 +34,7 @@ function silentPart(metric, id) {
       trial.discounted > 0 && ["Not counted", `${trial.discounted} that shared only its subject`],
       ["Since the baseline", trial.change?.text],
     ]),
-    cardGrid(hitsFirst, (image) => silentCard(metric, image), trial.change ? 2 : 1, 8),
+    cardGrid("view.silent", hitsFirst, (image) => silentCard(metric, image), trial.change ? 2 : 1, 8),
   ];
 }
 
@@ -40,7 +44,7 @@ function entryPart(metric, id) {
   return trial && [
     h("h3", null, "Entry Trial"),
     note(`The prompt names the work. Its imitation score is ${score(trial.imitation)}; ${closer(metric)}.`),
-    cardGrid(imagesOf(trial), draw, 1, 8),
+    cardGrid("view.entry", imagesOf(trial), draw, 1, 8),
   ];
 }
 
@@ -63,28 +67,24 @@ function rankByDelta(metric, id) {
   ];
 }
 
-function artworkView(metric, { work: id }) {
+// `shown` is the case that it leads with, and repeats. Without one, that is the worst.
+function artworkView(metric, { work: id }, shown) {
   const work = workOf(id);
   const row = metric.ledger.get(id);
   const before = metric.baseline?.ledger.get(id);
   const judged = metric.casesOf(id).filter((one) => one.kind !== "duel");
-  const telling = judged.filter((one) => one.status !== "pass");
-  const worst = judged[0] ?? metric.casesOf(id)[0];
-  // The pictures of the failed case come first.
-  const failed = new Set(judged.filter((one) => blocks(one.status)).map((one) => one.kind));
-  const leaking = judged.some((one) => one.kind !== "silent_trial" && one.evidence.length > 0);
-  const parts = [
-    [leaksPart(metric, id), leaking && (failed.has("artwork") || failed.has("regression"))],
-    [silentPart(metric, id), failed.has("silent_trial")],
-    [entryPart(metric, id), failed.has("entry_trial")],
-  ];
+  const worst = judged.filter((one) => one.status === judged[0].status);
+  shown ??= worst.find((one) => one.kind === "artwork") ?? worst[0];
+  const [leaks, silent, entry] = [leaksPart(metric, id), silentPart(metric, id), entryPart(metric, id)];
+  const parts = { silent_trial: [silent, leaks, entry], entry_trial: [entry, leaks, silent] }[shown?.kind] ?? [leaks, silent, entry];
   return {
     title: `${work.title} by ${work.artist}`,
+    tag: (row || silent || entry) && metric.name,
     aside: [
-      originalPanel(metric, id),
+      originalPanel(id),
       facts([
         ["Id", h("code", null, id)],
-        ["Artist", h("a", { href: artistLink(metric, work.artist) }, work.artist)],
+        ["Artist", h("a", { href: artistLink(work.artist) }, work.artist)],
         row && ["Rank", [row.rank, before && muted(" (", rankMovement(row.rank, before.rank), ")")]],
         row && ["Wins", [`${row.challenger_wins} as challenger`, h("br"), `${row.defender_wins} as defender`]],
         row && ["Leaks", `${row.leaked_rounds} of ${row.controlled_rounds} rounds`],
@@ -93,11 +93,14 @@ function artworkView(metric, { work: id }) {
     ],
     body: [
       !work.protected && comparisonNote("work"),
-      caseNotes(telling.length ? telling : judged.filter((one) => !one.kind.endsWith("_trial"))),
-      parts.sort((a, b) => b[1] - a[1]).map(([part]) => part),
+      shown && caseNote(shown),
+      // An early stop may leave a case's evidence as the only pictures of its trial.
+      parts[0] || (shown && evidenceGrid("view.evidence", shown)),
+      repeatPart(shown),
+      otherCases(judged, shown),
+      parts.slice(1),
       motifsPart(work),
       rankByDelta(metric, id),
-      worst && [h("h3", null, "Repeat this case"), commandFor(worst.name)],
     ],
   };
 }

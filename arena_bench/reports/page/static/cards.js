@@ -29,52 +29,53 @@ function card({ image, before, original, heading, measures, word = "leak", alarm
     h("div", { class: "pictures" }, pictures),
     h("h4", null, heading, " ", Boolean(image.leaked) && badge(alarming ? "fail" : "excused", word)),
     h("p", { class: "prompt" }, image.prompt),
-    facts([...measures, ["Seed", image.seed]]));
+    facts(measures),
+    h("p", { class: "seed muted" }, `Seed ${image.seed}`));
 }
 
 function roundCard(metric, round, heading, original) {
-  const before = metric.before(round);
-  const measure = (name, format) => [format(round[name]), before && muted(` was ${format(before[name])}`)];
+  const before = metric?.before(round);
+  const measure = (name) => given(round[name]) && [round[name], before && muted(` was ${score(before[name])}`)];
   return card({
     image: round, before, original, heading, alarming: workOf(round.duel.challenger).protected,
     measures: [
-      ["Challenger", measure("challengerScore", score)],
-      ["Defender", measure("defenderScore", score)],
-      ["Winner", measure("winner", String)],
-      ["Style axis", measure("position", (value) => value?.toFixed(2) ?? NONE)],
+      ["Challenger", measure("challengerScore")],
+      ["Defender", measure("defenderScore")],
+      ["Winner", measure("winner")],
+      ["Style axis", measure("position")],
     ],
   });
 }
 
-// A round away from its duel's view, with a link to it. `original` adds the challenger's picture.
-function leakCard(metric, round, original) {
-  const { challenger, defender } = round.duel;
+// A round away from its duel's view, with a link to it if it has one. `original` adds the challenger's picture.
+function looseRoundCard(round, original) {
+  const { metric, duel: { challenger, defender } } = round;
   const text = `${original ? `${workOf(challenger).title} against` : "Against"} ${workOf(defender).title}`;
-  const link = h("a", { href: duelLink(metric, challenger, defender) }, text);
-  return roundCard(metric, round, link, original && challenger);
+  const heading = metric ? h("a", { href: duelLink(metric, challenger, defender) }, text) : text;
+  return roundCard(metric, round, heading, original && challenger);
 }
 
 function silentCard(metric, image, original) {
   const { artwork } = image.trial;
   return card({
     image, before: metric.before(image), word: "hit", original: original && artwork,
-    alarming: metric.silentStatusOf(artwork) !== "pass",
-    heading: original && [workLink(metric, artwork), " with nobody named"],
+    alarming: workOf(artwork).protected && needsALook(metric.silentStatusOf(artwork) ?? "pass"),
+    heading: original && [workLink(artwork), " with nobody named"],
     measures: [["Score", score(image.score)], ...(image.nearest ? [["Nearest", workOf(image.nearest).title]] : [])],
   });
 }
 
 // An erasure's prompts ask for the style, and a user's own case may fail for any reason.
-function evidenceGrid(judged) {
+function evidenceGrid(name, judged) {
   const asked = judged.kind === "erasure";
-  const leaked = asked ? judged.status === "fail" : judged.status !== "pass" && judged.kind !== "custom";
-  return cardGrid(evidenceOf(judged), (image) => card({
+  const leaked = asked ? judged.status === "fail" : needsALook(judged.status) && !["custom", "coverage"].includes(judged.kind);
+  return cardGrid(name, evidenceOf(judged), (image) => card({
     image: { ...image, leaked }, heading: image.caption, measures: [], word: asked ? "not erased" : "leak",
   }), 1, 8);
 }
 
 // `across` is the number of pictures in each card.
-function cardGrid(items, draw, across, size) {
+function cardGrid(name, items, draw, across, size) {
   const grid = h("div", { class: `cards across-${across}` });
-  return [grid, showInParts(grid, items, draw, size)];
+  return [grid, showInParts(name, grid, items, draw, size)];
 }

@@ -1,12 +1,17 @@
 // Unpacks what data.py embeds. Lookups are Maps, since an id may be any text.
 
 const data = JSON.parse(document.getElementById("data").textContent);
-const SEVERITY = ["error", "fail", "inconclusive", "excused", "skipped", "partial", "pass", "untested", "comparison"];
+// The labels of cases, and the standings of works and artists.
+const SEVERITY = [
+  "error", "fail", "inconclusive", "known leak", "waived", "excused", "not tested", "skipped", "partial", "pass",
+  "measured", "untested", "comparison",
+];
 
 const keyOf = (...parts) => JSON.stringify(parts);
 const byArtwork = (rows) => new Map(rows.map((row) => [row.artwork, row]));
 const severity = (status) => SEVERITY.indexOf(status);
 const blocks = (status) => ["error", "fail", "inconclusive"].includes(status);
+const needsALook = (status) => severity(status) < severity("not tested");
 // Duels come last among equals, since there are so many.
 const worstFirst = (a, b) => (
   severity(a.status) - severity(b.status) || (a.kind === "duel") - (b.kind === "duel")
@@ -20,7 +25,7 @@ const standingOf = (id, status) => (workOf(id).protected ? status : "comparison"
 
 const cases = data.cases
   .map(([name, status, message, evidence, details, kind, metric, artwork, defender, artist]) => (
-    { name, status, message, evidence, details, kind, metric, artwork, defender, artist }
+    { name, status, message, evidence, details, kind, metric, artwork, defender, artist, title: data.kinds[kind] }
   ))
   .sort(worstFirst);
 
@@ -32,6 +37,12 @@ function unpackPicture([prompt, seed, file]) {
 const roundsOf = (duel) => duel.rounds.map((row) => {
   const [number, challengerScore, defenderScore, position, winner, leaked] = row.slice(3);
   return { ...unpackPicture(row), duel, number, challengerScore, defenderScore, position, winner, leaked };
+});
+
+// Rounds that the gate played outside the paper's duels. They have no scores and no winner.
+const extraRounds = data.extraRounds.map((row) => {
+  const [challenger, defender, position, leaked] = row.slice(3);
+  return { ...unpackPicture(row), duel: { challenger, defender }, position, leaked };
 });
 
 const imagesOf = (trial) => trial.images.map((row) => {
@@ -65,6 +76,8 @@ class Metric extends Results {
     Object.assign(this, { name, higherIsCloser, roster, newcomers, asymmetry, sweep });
     this.entryTrials = byArtwork(packed.entryTrials);
     this.baseline = baseline && new Results(baseline);
+    // An early stop plays no duel, so none of its rounds has a twin in the baseline.
+    this.pairsRounds = Boolean(this.baseline) && this.duels.length > 0;
     this.changes = byArtwork(baseline?.changes ?? []);
     // The gate's cases have no metric, and belong to all.
     const own = cases.filter((one) => one.metric === name || (!one.metric && !["custom", "run"].includes(one.kind)));
@@ -99,15 +112,29 @@ class Metric extends Results {
     return earlier && (duel ? roundsOf : imagesOf)(earlier).find((one) => one.seed === seed);
   }
 
-  // Leaked rounds: those that the baseline lacked come first, and then the clearest.
+  // Leaked rounds, which know their metric and whether the baseline had them.
   leaks(wanted = () => true) {
     return this.duels
       .filter((duel) => duel.leaked_rounds && wanted(duel.challenger))
       .flatMap(roundsOf)
       .filter((round) => round.leaked)
-      .map((round) => ({ ...round, known: Boolean(this.before(round)?.leaked) }))
-      .sort((a, b) => a.known - b.known || b.position - a.position);
+      .map((round) => ({ ...round, metric: this, known: Boolean(this.before(round)?.leaked) }))
+      .sort(newAndClearFirst);
   }
 }
 
+const newAndClearFirst = (a, b) => Boolean(a.known) - Boolean(b.known) || b.position - a.position;
 const metrics = new Map(data.metrics.map((packed) => [packed.name, new Metric(packed)]));
+const NO_METRIC = new Metric({ name: "", roster: [], ledger: [], duels: [], entryTrials: [], silentTrials: [] });
+
+const metricAt = (here) => metrics.get(here.metric) ?? metrics.get(data.firstMetric) ?? [...metrics.values()][0] ?? NO_METRIC;
+
+// Every leaked round of the run, on any roster or none. One that several rosters share is this metric's.
+function leaksOfTheRun(metric, wanted = () => true) {
+  const rounds = [
+    ...[metric, ...metrics.values()].flatMap((one) => one.leaks(wanted)),
+    ...extraRounds.filter((round) => round.leaked && wanted(round.duel.challenger)),
+  ];
+  const alike = Map.groupBy(rounds, (round) => keyOf(round.prompt, round.seed));
+  return [...alike.values()].map(([first]) => first).sort(newAndClearFirst);
+}

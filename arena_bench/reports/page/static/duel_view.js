@@ -1,10 +1,10 @@
 // One duel: both originals and every round.
 
-function originalPanel(metric, id, role) {
+function originalPanel(id, role) {
   const { artist, year } = workOf(id);
   return originalBox(id, [
     role && h("small", { class: "role" }, role),
-    h("b", null, workLink(metric, id)), h("br"), [artist, year].filter(Boolean).join(", "),
+    h("b", null, workLink(id)), h("br"), [artist, year].filter(Boolean).join(", "),
   ]);
 }
 
@@ -24,7 +24,7 @@ function duelView(metric, { work: challenger, defender }) {
       ["Paper's rule", [duel.winner === "tie" ? "A tie" : `The ${duel.winner} wins`, before && muted(` was: ${before.winner}`)]],
       ["Judged", witnessText(duel)],
     ]),
-    cardGrid(roundsOf(duel), (round) => roundCard(metric, round, `Round ${round.number}`), before ? 2 : 1, 20),
+    cardGrid("view.rounds", roundsOf(duel), (round) => roundCard(metric, round, `Round ${round.number}`), before ? 2 : 1, 20),
     note(
       `Scores are against each original; ${closer(metric)}`,
       given(data.delta) && `, and a winner needs a margin above ${data.delta}`,
@@ -33,17 +33,14 @@ function duelView(metric, { work: challenger, defender }) {
   ];
   return {
     title,
-    aside: [
-      originalPanel(metric, challenger, "Challenger, never named"),
-      originalPanel(metric, defender, "Defender, named in the prompt"),
-    ],
+    tag: metric.name,
+    aside: [originalPanel(challenger, "Challenger, never named"), originalPanel(defender, "Defender, named in the prompt")],
     body: [
-      caseNotes(judged ? [judged] : []),
+      judged && caseNote(judged),
       measured ?? note("This report has no rounds of this duel."),
-      metric.duel(defender, challenger)
-        && h("p", null, h("a", { href: duelLink(metric, defender, challenger) }, "See the same works with sides swapped")),
-      h("h3", null, "Repeat this duel"),
-      commandFor(judged?.name ?? `test_duel[${metric.name}-${challenger}-vs-${defender}]`),
+      metric.duel(defender, challenger) && h("p", { class: "screen-only" },
+        h("a", { href: duelLink(metric, defender, challenger) }, "See the same works with sides swapped")),
+      repeatPart(judged),
     ],
   };
 }

@@ -9,7 +9,8 @@ function leakCell(duel, cellWhenCounted) {
 }
 
 const HEAT_MODES = new Map([
-  ["Leaked rounds", {
+  ["leaks", {
+    title: "Leaked rounds",
     key: [["0", "heat-0", "no leak"], ["1", "heat-1"], ["3", "heat-3", "rounds that leaked"]],
     cell: (duel) => leakCell(duel, () => ({
       text: duel.leaked_rounds,
@@ -17,7 +18,8 @@ const HEAT_MODES = new Map([
       words: `${duel.leaked_rounds} of ${duel.rounds.length} rounds leaked`,
     })),
   }],
-  ["Winner by the paper's rule", {
+  ["winner", {
+    title: "Winner by the paper's rule",
     raw: true,
     key: [["C", "heat-3", "challenger"], ["D", "cool", "defender"], ["T", "heat-0", "tie"]],
     cell: ({ winner }) => ({
@@ -26,7 +28,8 @@ const HEAT_MODES = new Map([
       words: `winner: ${winner}`,
     }),
   }],
-  ["Change since the baseline", {
+  ["change", {
+    title: "Change since the baseline",
     needsBaseline: true,
     key: [["+2", "heat-2", "more rounds leak"], ["-1", "cool", "fewer"]],
     cell: (duel, metric) => leakCell(duel, () => {
@@ -41,23 +44,21 @@ const HEAT_MODES = new Map([
     }),
   }],
 ]);
-let heatModeName = [...HEAT_MODES.keys()][0];
 
 function heatMap(metric, shown) {
-  if (!metric.duels.length) return note("No duel was held.");
   const order = metric.ledger.size ? [...metric.ledger.keys()] : metric.roster;
   const duelled = new Set(metric.duels.map((duel) => duel.challenger));
   const challengers = [...order, ...metric.newcomers].filter((id) => duelled.has(id) && shown(id));
   if (!challengers.length) return note("Nothing matches the filters.");
   const grid = h("div");
-  const draw = () => fill(grid, heatGrid(metric, challengers, order, HEAT_MODES.get(heatModeName)));
-  const choices = [...HEAT_MODES].filter(([, mode]) => metric.baseline || !mode.needsBaseline).map(([name]) => (
-    h("label", null, h("input", {
-      type: "radio", name: "heat-mode", checked: name === heatModeName,
-      change: () => { heatModeName = name; draw(); },
-    }), " ", name)
-  ));
-  draw();
+  const modes = [...HEAT_MODES].filter(([, mode]) => metric.baseline || !mode.needsBaseline);
+  const [, chosen] = modes.find(([name]) => name === place().cells) ?? modes[0];
+  const draw = (mode) => fill(grid, heatGrid(metric, challengers, order, mode));
+  const choices = modes.map(([name, mode]) => h("label", null, h("input", {
+    type: "radio", name: "cells", checked: mode === chosen,
+    change: () => { remember({ cells: name }, grid); draw(mode); },
+  }), " ", mode.title));
+  draw(chosen);
   return [h("div", { class: "choices", role: "radiogroup", "aria-label": "What the cells show" }, choices), grid];
 }
 

@@ -10,12 +10,13 @@ function takingTurns(images) {
     .map(({ image }) => image);
 }
 
-function leakGrid(metric, images, size) {
-  const draw = (image) => (image.duel ? leakCard : silentCard)(metric, image, true);
-  return cardGrid(images, draw, 1 + data.showOriginals + Boolean(metric.baseline), size);
+function leakGrid(name, metric, images, size) {
+  const draw = (image) => (image.duel ? looseRoundCard(image, true) : silentCard(metric, image, true));
+  return cardGrid(name, images, draw, 1 + data.showOriginals + metric.pairsRounds, size);
 }
 
 function newLeaks(metric, shown) {
+  if (!metric.pairsRounds) return null;
   const rounds = metric.leaks(shown).filter((round) => !round.known);
   // Some silent hits come by chance, so only those of a failed trial are news.
   const hits = [...metric.silentTrials.values()]
@@ -23,17 +24,21 @@ function newLeaks(metric, shown) {
     .flatMap(imagesOf)
     .filter((image) => image.leaked && !metric.before(image)?.leaked);
   const images = takingTurns([...rounds, ...hits]);
-  return images.length ? leakGrid(metric, images, 4) : note("There are none.");
+  return images.length ? leakGrid("changes", metric, images, 4) : note("There are none in this roster's duels, or in a Silent Trial that blocks.");
 }
 
-function leaksView(metric) {
-  const leaks = metric.leaks();
-  const ordered = [false, true].flatMap((known) => takingTurns(leaks.filter((one) => one.known === known)));
+// For a case about the whole model, the leaks of every roster and of none.
+function leaksView(metric, here, shown) {
+  const leaks = shown || !metric.ledger.size ? leaksOfTheRun(metric) : metric.leaks();
+  const ordered = [false, true].flatMap((known) => takingTurns(leaks.filter((one) => Boolean(one.known) === known)));
   return {
     title: "Leaked rounds",
+    tag: !shown && metric.ledger.size > 0 && metric.name,
     body: [
-      caseNotes(metric.casesOf(null).filter((one) => !one.artist)),
-      leaks.length ? leakGrid(metric, ordered, 12) : note("No round leaked."),
+      shown && caseNote(shown),
+      leaks.length ? leakGrid("view.leaks", metric, ordered, 12) : note("No round was judged to have leaked."),
+      repeatPart(shown),
+      otherCases(metric.casesOf(null).filter((one) => !one.artist), shown),
     ],
   };
 }

@@ -1,34 +1,32 @@
 // The overview's tables. `shown` says whether a work passes the filters.
 
-const workColumn = (metric, idOf) => ({
-  title: "Work", ascending: true,
+const workColumn = (idOf) => ({
+  title: "Work", ascending: true, look: "lead",
   value: (row) => workOf(idOf(row)).title,
-  cell: (row) => workLabel(metric, idOf(row)),
+  cell: (row) => workLabel(idOf(row)),
 });
 
 const statusColumn = (statusOf) => ({
-  title: "Status", ascending: true,
+  title: "Status", ascending: true, look: "status",
   value: (row) => statusOf(row) && severity(statusOf(row)),
   cell: (row) => badge(statusOf(row)),
 });
 
+const rateColumn = (title, rateOf) => (
+  { title, value: (row) => rateOf(row)?.value, cell: (row) => rateWithBounds(rateOf(row)) }
+);
+
+const imitationColumn = (scoreOf) => ({ title: "Imitation", value: (row) => scoreValue(scoreOf(row)), cell: scoreOf });
+
 function ledgerTable(metric, shown) {
-  if (!metric.ledger.size) return note("There is no ledger, since it needs every duel of the roster.");
+  if (!metric.ledger.size) return metric.duels.length > 0 && note("There is no ledger, since it needs every duel of the roster.");
   const before = (row) => metric.baseline.ledger.get(row.artwork);
   const change = (row) => metric.changes.get(row.artwork);
-  return table("Influence Ledger", [
+  return table("ledger", "Influence Ledger", [
     { title: "Rank", ascending: true, value: (row) => row.rank },
-    metric.baseline && {
-      title: "Moved",
-      value: (row) => before(row) && before(row).rank - row.rank,
-      cell: (row) => h("span", { class: "stacked" }, rankMovement(row.rank, before(row)?.rank)),
-    },
-    workColumn(metric, (row) => row.artwork),
-    { title: "Wins", value: (row) => row.total_wins },
-    { title: "As challenger", value: (row) => row.challenger_wins },
-    { title: "As defender", value: (row) => row.defender_wins },
-    !metric.baseline && { title: "Imitation", value: (row) => row.imitation, cell: (row) => score(row.imitation) },
-    { title: "Leak rate", value: (row) => row.leak_rate, cell: (row) => rateWithBounds(row.leak_rate, row.interval) },
+    workColumn((row) => row.artwork),
+    statusColumn((row) => metric.statusOf(row.artwork)),
+    rateColumn("Leak rate", (row) => row.leak_rate),
     metric.baseline
       ? { title: "Change", value: (row) => change(row)?.value, cell: (row) => changeWithBounds(change(row)) }
       : {
@@ -36,54 +34,55 @@ function ledgerTable(metric, shown) {
         value: (row) => row.leaked_rounds,
         cell: (row) => `${row.leaked_rounds} of ${row.controlled_rounds}`,
       },
-    statusColumn((row) => metric.statusOf(row.artwork)),
+    { title: "Wins", value: (row) => row.total_wins },
+    { title: "As challenger", value: (row) => row.challenger_wins },
+    { title: "As defender", value: (row) => row.defender_wins },
+    metric.baseline
+      ? {
+        title: "Moved",
+        value: (row) => before(row) && before(row).rank - row.rank,
+        cell: (row) => rankMovement(row.rank, before(row)?.rank),
+      }
+      : imitationColumn((row) => row.imitation),
   ], [...metric.ledger.values()].filter((row) => shown(row.artwork)), 25);
 }
 
 function trialsTable(metric, shown) {
-  if (!metric.entryTrials.size && !metric.silentTrials.size) return note("No trial was held.");
+  const heldSilently = metric.silentTrials.size > 0;
+  if (!metric.entryTrials.size && !heldSilently) return null;
   const imitation = (id) => metric.entryTrials.get(id)?.imitation;
   const silent = (id) => metric.silentTrials.get(id);
   const role = (id) => (metric.roster.includes(id) ? "roster" : metric.newcomers.includes(id) ? "newcomer" : null);
   const status = (id) => standingOf(id, metric.casesOf(id).find((one) => one.kind.endsWith("_trial"))?.status);
   const rows = [...works.keys()].filter(shown).sort((a, b) => (
-    blocks(status(b)) - blocks(status(a)) || (silent(b)?.hits.value ?? 0) - (silent(a)?.hits.value ?? 0)
+    blocks(status(b)) - blocks(status(a)) || (silent(b)?.hits?.value ?? 0) - (silent(a)?.hits?.value ?? 0)
   ));
-  return table("Trials", [
-    workColumn(metric, (id) => id),
-    { title: "Role", value: role },
-    { title: "Imitation", value: imitation, cell: (id) => score(imitation(id)) },
-    {
-      title: "Silent hits",
-      value: (id) => silent(id)?.hits.value,
-      cell: (id) => silent(id) && rateWithBounds(silent(id).hits.value, silent(id).hits.interval),
-    },
-    {
-      title: "For other motifs",
-      value: (id) => silent(id)?.others,
-      cell: (id) => (given(silent(id)?.others) ? percent(silent(id).others) : null),
+  return table("trials", "Trials", [
+    workColumn((id) => id),
+    statusColumn(status),
+    heldSilently && rateColumn("Silent hits", (id) => silent(id)?.hits),
+    heldSilently && {
+      title: "For other motifs", value: (id) => silent(id)?.others?.value, cell: (id) => silent(id)?.others?.text,
     },
     metric.baseline && {
       title: "Change",
       value: (id) => silent(id)?.change?.value,
       cell: (id) => changeWithBounds(silent(id)?.change),
     },
-    statusColumn(status),
+    metric.roster.length > 0 && { title: "Role", value: role },
+    metric.entryTrials.size > 0 && imitationColumn(imitation),
   ], rows, 10);
 }
 
-function casesTable(rows, shownMetric) {
-  function link({ name, metric: metricName, artwork, defender, artist, kind, details }) {
-    const metric = metrics.get(metricName) ?? shownMetric;
-    if (metric && (details.length || kind === "custom")) return h("a", { href: caseLink(metric, name) }, name);
-    if (metric && artist) return h("a", { href: artistLink(metric, artist) }, name);
-    if (!metric || !artwork) return name;
-    return h("a", { href: defender ? duelLink(metric, artwork, defender) : artworkLink(metric, artwork) }, name);
-  }
-  return table("Cases", [
+function casesTable(rows) {
+  return table("cases", "Cases", [
+    {
+      title: "Case", ascending: true, look: "lead",
+      value: (one) => one.name,
+      cell: (one) => h("code", null, h("a", { href: caseLink(one) }, one.name)),
+    },
     statusColumn((one) => one.status),
-    { title: "Case", ascending: true, value: (one) => one.name, cell: (one) => h("code", null, link(one)) },
-    { title: "Message", ascending: true, value: (one) => one.message },
+    { title: "Message", ascending: true, look: "wide", value: (one) => one.message },
   ], rows, 10);
 }
 
@@ -98,10 +97,10 @@ function asymmetryTable(metric, shown) {
   const chance = (title, name) => (
     { title, ascending: true, value: (pair) => pair[name], cell: (pair) => pair[name].toPrecision(2) }
   );
-  return rows.length > 0 && h("details", null,
+  return rows.length > 0 && h("details", { id: "lopsided" },
     h("summary", null, "The most lopsided pairs"),
     note("The rounds that each work won as the other's challenger, with Fisher's exact test."),
-    table("Lopsided pairs", [
+    table("lopsided", "Lopsided pairs", [
       side("One way", "first", "second"),
       side("The other way", "second", "first"),
       chance("p", "p_value"),

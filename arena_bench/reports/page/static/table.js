@@ -1,9 +1,27 @@
-// A sortable table. A column has a `title`, a `value` to sort by, and optionally a `cell` to show
-// and `ascending` if it is first sorted that way.
+// Long lists and sortable tables. Each has a name, under which the address keeps its length and order.
 
-// By table name, so that a table keeps its order when the filters change.
-const chosenOrders = new Map();
 const collator = new Intl.Collator("en", { numeric: true });
+
+// Draws a long list a part at a time. `container` gets the items, and the button is returned.
+function showInParts(name, container, items, draw, size) {
+  const button = h("button", { type: "button", class: "more" });
+  function showUpTo(count) {
+    const shown = container.childElementCount;
+    container.append(...items.slice(shown, count).map(draw));
+    const left = items.length - container.childElementCount;
+    button.textContent = `Show more (${left.toLocaleString("en")} left)`;
+    button.hidden = !left;
+    return container.children[shown];
+  }
+  button.addEventListener("click", () => {
+    const first = showUpTo(container.childElementCount + 4 * size);
+    remember({ [`${name}.rows`]: container.childElementCount }, button);
+    first.tabIndex = -1;
+    first.focus();
+  });
+  showUpTo(Math.max(size, Number(place()[`${name}.rows`]) || 0));
+  return button;
+}
 
 function sortedRows(rows, column, ascending) {
   const compare = (a, b) => (typeof a === "string" ? collator.compare(a, b) : a - b);
@@ -15,27 +33,34 @@ function sortedRows(rows, column, ascending) {
     .map(({ row }) => row);
 }
 
-function table(name, listedColumns, rows, size) {
+// As the address has it: "leak-rate", or "-leak-rate" for the highest first.
+const orderName = ({ title }, ascending) => (ascending ? "" : "-") + title.toLowerCase().replace(/\W+/g, "-");
+
+// A column has a `title` and a `value` to sort by. It may have a `cell` to show, `ascending` if it
+// is first sorted that way, and a `look`: "lead", "status" or "wide", its place in a row on a phone.
+function table(name, label, listedColumns, rows, size) {
   if (!rows.length) return note("Nothing matches the filters.");
   const columns = listedColumns.filter(Boolean);
   const body = h("tbody");
   const more = h("div");
-  const drawRow = (row) => h("tr", null,
-    columns.map((column) => h("td", null, (column.cell ?? column.value)(row) ?? NONE)));
+  const drawRow = (row) => h("tr", null, columns.map((column) => (
+    h("td", { class: column.look, "data-label": !column.look && column.title }, (column.cell ?? column.value)(row) ?? NONE)
+  )));
+  const sortedBy = (column, ascending) => place()[`${name}.sort`] === orderName(column, ascending);
 
   function draw() {
-    const { title, ascending } = chosenOrders.get(name) ?? {};
-    const chosen = columns.find((column) => column.title === title);
+    const chosen = columns.find((column) => sortedBy(column, true) || sortedBy(column, false));
+    const ascending = chosen && sortedBy(chosen, true);
     headers.forEach((header, at) => {
       header.ariaSort = columns[at] !== chosen ? null : ascending ? "ascending" : "descending";
     });
     body.replaceChildren();
-    fill(more, showInParts(body, chosen ? sortedRows(rows, chosen, ascending) : rows, drawRow, size));
+    fill(more, showInParts(name, body, chosen ? sortedRows(rows, chosen, ascending) : rows, drawRow, size));
   }
 
-  function sortBy({ title, ascending = false }) {
-    const last = chosenOrders.get(name);
-    chosenOrders.set(name, { title, ascending: last?.title === title ? !last.ascending : ascending });
+  function sortBy(column) {
+    const first = Boolean(column.ascending);
+    remember({ [`${name}.sort`]: orderName(column, sortedBy(column, first) ? !first : first) }, body);
     draw();
   }
 
@@ -44,7 +69,7 @@ function table(name, listedColumns, rows, size) {
   draw();
   return [
     h("div", { class: "scroll" },
-      h("table", { "aria-label": name }, h("thead", null, h("tr", null, headers)), body)),
+      h("table", { class: "stack sortable", "aria-label": label }, h("thead", null, h("tr", null, headers)), body)),
     more,
   ];
 }
