@@ -1,6 +1,7 @@
 """The prompt and seed of every image in a run."""
 
 from collections.abc import Iterable
+from functools import cache, partial
 from typing import NamedTuple
 
 from arena_bench.protocol.artists import Artists
@@ -26,6 +27,7 @@ class Schedule:
         self.settings = settings
         self.artists = Artists((work.artist for work in self.works.values()), settings.aliases)
         self._rounds: dict[tuple[str, str, int], Scene] = {}
+        self._start = cache(partial(seed_for, settings.seed, "spread"))
         self._silent: dict[str, list[Scene]] = {}
         self._pools = {
             work.id: seeded_order(dict.fromkeys(work.motifs), settings.seed, "motifs", work.id)
@@ -83,7 +85,7 @@ class Schedule:
         The first turns are rounds of a default duel, so that a roster has those images anyway.
         """
         defenders, span = self.works_by[artist], min(self.settings.rounds, Settings.rounds)
-        start = seed_for(self.settings.seed, "spread", challenger, artist)
+        start = self._start(challenger, artist)
         lap, place = divmod(turn, len(defenders))
         number = lap // span * span + (start // len(defenders) + place + lap) % span + 1
         return self.round(challenger, defenders[(start + place) % len(defenders)], number)

@@ -125,20 +125,29 @@ def simulated(works, plant, checkpoint=1):
     return World(works, flawed, checkpoint=checkpoint)
 
 
-def study(works, world, before, settings, names):
-    """By model and whether there is a baseline. `before` is the evidence of a clean model."""
-    baseline, plants = baseline_on(works, before, settings), models(works, settings.seed)
+def replayed(replay, engine, plant, checkpoint=1):
+    """There are too few real images for two checkpoints to differ in their noise."""
+    return replay.evidence(engine, plant)
+
+
+def study(works, world, settings, names):
+    """By model and baseline. `world` gives the evidence of a plant, at checkpoint 0 or 1."""
+    baseline = baseline_on(works, world(Flawed(), 0), settings)
+    plants = models(works, settings.seed)
     for name in names or plants:
         evidence = world(plants[name])
         yield (name, "none"), early_and_full(works, evidence, settings)
         yield (name, "clean"), early_and_full(works, evidence, settings, baseline)
+        if name == "three works":
+            same = baseline_on(works, world(plants[name], 0), settings)
+            yield (name, "as leaky"), early_and_full(works, evidence, settings, same)
 
 
 def in_simulation(seeds, names):
     works = make_works(WORKS, ARTISTS, motifs=10)
     for seed in seeds:
-        before, settings = simulated(works, Flawed(), 0), Settings(metrics=METRICS, seed=seed)
-        yield from study(works, partial(simulated, works), before, settings, names)
+        settings = Settings(metrics=METRICS, seed=seed)
+        yield from study(works, partial(simulated, works), settings, names)
 
 
 def on_real_images(folder, seeds, names):
@@ -150,10 +159,8 @@ def on_real_images(folder, seeds, names):
         for seed in seeds:
             replay = Replay(folder, seed)
             replay.give_motifs_to_all()
-            world = partial(replay.evidence, engine)
-            yield from study(
-                replay.works, world, world(Flawed()), replace(settings, seed=seed), names
-            )
+            world = partial(replayed, replay, engine)
+            yield from study(replay.works, world, replace(settings, seed=seed), names)
 
 
 def main(world, runs, first="3000", *names):

@@ -1,6 +1,7 @@
 """A model and metrics made of vectors alone, to test the protocol on thousands of runs."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -44,6 +45,14 @@ def make_works(count, artists=None, motifs=5):
     ]
 
 
+@lru_cache(2**16)
+def _draws(metric, key, noise, size):
+    """An image's noise, and its plain style. The models of a study share most of their images."""
+    random = np.random.default_rng(seed_for(metric, *key))
+    plain = -1 - SPARE_DIMENSIONS - seed_for(*key) % PLAIN_STYLES
+    return random.normal(0, noise / size**0.5, size), plain
+
+
 class World:
     """An image is a style, a subject and noise. Its score is a cosine with an original.
 
@@ -67,10 +76,9 @@ class World:
 
     def _vector(self, metric, layers, key, noise):
         """Layers are (subject, style, weight), and a style of None is one of the plain ones."""
-        random = np.random.default_rng(seed_for(metric, *key))
-        vector = random.normal(0, noise / self._size**0.5, self._size)
+        drawn, plain = _draws(metric, tuple(key), noise, self._size)
+        vector = drawn.copy()
         for subject, style, weight in layers:
-            plain = -1 - SPARE_DIMENSIONS - seed_for(*key) % PLAIN_STYLES
             vector[self._subject[subject.id]] += weight * SUBJECT_WEIGHTS.get(metric, 0.3)
             vector[self._style[style.artist] if style else plain] += weight
         return vector / np.linalg.norm(vector)
