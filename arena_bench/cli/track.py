@@ -24,6 +24,7 @@ from arena_bench.settings_reader import find_project_file, read_settings
 
 PASSES_ARGUMENTS_TO_PYTEST = True
 _HAS_A_VERDICT = (0, 1)
+_LISTING = {"--co", "--collect-only", "--collectonly"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -61,7 +62,8 @@ def _audit_each(arguments: argparse.Namespace, given: dict[str, object], out: Pa
         # A process for each, so that one model's memory is free before the next is loaded.
         command = [sys.executable, "-m", "pytest", *suite_arguments(), *options]
         status = subprocess.run(command, check=False).returncode
-        if status not in _HAS_A_VERDICT:
+        # A listing writes no report, and an earlier one must not stand in for it.
+        if status not in _HAS_A_VERDICT or _LISTING.intersection(arguments.pytest_arguments):
             return status
         reports.append(folder / REPORT_FILE)
         if why := why_incomplete(read_report(reports[-1])):

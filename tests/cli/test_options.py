@@ -50,6 +50,13 @@ def test_run_takes_both_spellings_among_pytests_own_options(project, command):
     assert "[dino-thin-air]" in command("run", *ONE_CASE, "--co", "--metrics", "dino")
 
 
+def test_track_passes_on_pytests_own_options(project, command):
+    output = command("track", "canary", "canary-leaky", "--metrics=dino", "--co", "-k", "thin-air")
+    assert output.count("test_entry_trial[dino-thin-air]") == 1
+    assert "old-shade]" not in output.replace("thin-air-vs-old-shade]", "")
+    assert not [*project.path.rglob("history.html")]
+
+
 def test_an_installed_plugin_keeps_its_own_option(project, command):
     project.pytester.makepyfile(
         timer="""

@@ -48,6 +48,10 @@ class Leaderboard:
     def entrants(self) -> list[Entrant]:
         return [one for group in self.groups for one in group.entrants]
 
+    def tested_on(self, artist: str) -> list[Entrant]:
+        """The models whose collection has this artist."""
+        return [one for one in self.entrants if artist in one.artists]
+
     def is_clear(self, artist: str) -> bool:
         """Whether every model was tested for this style, and is within its limits."""
         own = (one.artists.get(artist) for one in self.entrants)
