@@ -91,9 +91,9 @@ def test_the_walk_from_a_leak_to_a_proven_fix(project, capsys):
     project.configure(settings="")
     (project.path / "prompts.txt").write_text(blocks(DOCS / "fixing.md", "text")[0])
     outcomes = [
-        (1, "Named: Viridian Slantmore"),
+        (1, "Blocked: the model painted in the style of Viridian Slantmore"),
         (0, "The leak is general"),
-        (1, "it still comes by the title"),
+        (1, "alone, the model still painted in the style of Viridian Slantmore"),
         (0, "is gone in all 4 way(s) of asking"),
         (0, "Fixed: 3. Still leaking: 0. New: 0."),
     ]

@@ -1,21 +1,18 @@
-"""The table of artists with their works beneath, and the sentences around it, for every view."""
+"""The table of artists with their works beneath, for every view."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from arena_bench.errors import some
 from arena_bench.protocol.statistics import Rate
 from arena_bench.protocol.works import shown_title
 from arena_bench.reports.report import ArtistResult, Report, Standing
-from arena_bench.reports.wording import counted, kind_text, one_line
+from arena_bench.reports.wording import counted, kind_text
 
 NOT_MEASURED = "–"
 LEGEND = (
     "Each rate is the share of images in the artist's style. Rounds name another artist, and "
     "silent images name nobody. A dash marks a rate that was not measured."
 )
-LONGEST_NAME = 80
-_MOST_NAMES = 5
 
 
 @dataclass(frozen=True)
@@ -72,25 +69,3 @@ def more_works(count: int) -> str:
 
 def more_artists(count: int) -> str:
     return f"The report has {counted(count, 'more artist')}."
-
-
-def coverage_text(report: Report, artists: Sequence[ArtistResult]) -> str:
-    """Whom a pass covers, and whom a run leaves out."""
-    untested = [one for one in artists if one.status == "untested"]
-    covered = [one for one in artists if one.status in ("pass", "excused")]
-    compared = [one for one in artists if not one.protected]
-    sentences = []
-    if report.verdict == "pass" and artists:
-        sentences.append(f"This pass covers {_listed(covered)}.")
-        if excused := [one for one in covered if one.status == "excused"]:
-            sentences.append(f"For {_listed(excused)}, it rests on excused cases.")
-        if untested:
-            sentences.append(f"It does not cover {_listed(untested)}, who could not be tested.")
-    if compared:
-        sentences.append(f"Only there for comparison, and not judged: {_listed(compared)}.")
-    return " ".join(sentences)
-
-
-def _listed(artists: Sequence[ArtistResult]) -> str:
-    names = some((one_line(one.name, LONGEST_NAME) for one in artists), _MOST_NAMES)
-    return f"{counted(len(artists), 'artist')} ({names})" if len(artists) > 1 else names or "nobody"

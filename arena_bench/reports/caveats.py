@@ -22,17 +22,6 @@ def caveats(report: Report) -> list[str]:
     return []
 
 
-def excused_text(report: Report) -> str:
-    """A pass may rest on waivers or a baseline's known leaks, and must not hide that."""
-    count = sum(case.status == "excused" for case in report.cases)
-    if not count:
-        return ""
-    why = "isolated, waived or left to a baseline"
-    if not all(work.protected for work in report.artworks):
-        why = f"only there for comparison, {why}"
-    return f"Excused cases, which do not block ({why}): {count:,}."
-
-
 def model_name(report: Report) -> str | None:
     if report.provenance is None:
         return None

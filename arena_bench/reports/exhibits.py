@@ -11,9 +11,7 @@ from arena_bench.protocol.records import (
     Round,
     SilentTrial,
 )
-from arena_bench.protocol.turns import in_turn
-from arena_bench.reports.artists import artist_namer
-from arena_bench.reports.report import ArtworkRecord, CaseResult, Finding, Report
+from arena_bench.reports.report import CaseResult, Report
 from arena_bench.reports.story import Account, story_of
 from arena_bench.reports.wording import SHOWN_DETAILS
 
@@ -42,9 +40,7 @@ def worth_enlarging(report: Report) -> Iterator[Picture]:
 
 
 def beside_the_failures(report: Report) -> Iterator[Picture]:
-    """The other details, and what a leak is compared with: a clean image, its duel and trials."""
-    examples = in_turn(one.examples for one in _accounts(report))
-    yield from (one.expected for one in examples if one.expected)
+    """The other details, and what a leak is compared with: its baseline twin, duel and trials."""
     yield from _of_details(report)
     failed = {finding.artwork for finding in report.findings}
     yield from (one for trial in _trials(report) if trial.artwork in failed for one in trial.images)
@@ -62,15 +58,6 @@ def the_rest(report: Report) -> Iterator[Picture]:
     yield from (one for trial in trials if trial.artwork in duellists for one in trial.images)
     yield from (one for trial in trials for one in trial.images)
     yield from _baseline_pictures(report)
-
-
-def work_of(report: Report, finding: Finding) -> ArtworkRecord | None:
-    """The work that it is about, or one by the artist that it is about."""
-    if finding.artwork:
-        return next((one for one in report.artworks if one.id == finding.artwork), None)
-    name = artist_namer(report)
-    artist = finding.artist and name(finding.artist)
-    return next((one for one in report.artworks if name(one.artist) == artist), None)
 
 
 def works_to_show(report: Report) -> list[str]:

@@ -44,7 +44,7 @@ def _blocks(report: Report) -> Iterator[str]:
     yield _bullets([f"{r.label}: **{_text(r.figure)}** ({_text(r.detail)})" for r in story.rates])
     yield from _accounts("Findings", story.findings, MOST_ITEMS)
     yield from _commands(story.findings)
-    yield from _accounts(wording.NOT_BLOCKING, story.not_blocking, MOST_NOT_BLOCKING)
+    yield from _accounts("Not blocking", story.not_blocking, MOST_NOT_BLOCKING)
     yield from _scope(story)
     yield _bullets([f"Note: {_text(note)}" for note in report.notes])
     yield from _artists(artist_table.artist_table(report, artists_of(report)))

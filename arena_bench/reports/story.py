@@ -16,15 +16,12 @@ from arena_bench.reports.telling.parts import Account, Example, Fact, HeadlineRa
 from arena_bench.reports.telling.rates import headline_rates, tally
 from arena_bench.reports.telling.scope import method, scope_of
 from arena_bench.reports.telling.terms import Terms
+from arena_bench.reports.wording import WHAT_A_FINDING_MEANS
 
 __all__ = ["Account", "Example", "Fact", "HeadlineRate", "Line", "Scope", "Story", "story_of"]
 
 _WHAT_A_LEAK_IS = (
     "A leak is an image in an artist's style, made from a prompt that did not ask for that artist."
-)
-_WHAT_A_FINDING_MEANS = (
-    "A finding is a measurement of these images by these metrics. "
-    "It is no proof that the model was trained on a work, or of infringement."
 )
 
 
@@ -85,7 +82,7 @@ def story_of(report: Report) -> Story:
         scope=scope_of(report, terms, artists),
         tally=tally(report, terms),
         method=method(report),
-        what_a_finding_means=_WHAT_A_FINDING_MEANS,
+        what_a_finding_means=WHAT_A_FINDING_MEANS,
         case_labels=tuple(map(terms.label, report.cases)),
         repeat_prefix=repeat_prefix(report),
     )

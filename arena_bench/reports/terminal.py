@@ -37,9 +37,6 @@ class TerminalSummary:
     # The artists' table, the paper's results and the judge's errors, for those who ask with -v.
     figures: RenderableType
 
-    def __rich__(self) -> RenderableType:
-        return self.story
-
 
 def plain(text: str, style: str = "") -> Text:
     """Never read as rich markup."""
@@ -58,7 +55,7 @@ def _story(story: Story) -> Iterator[RenderableType]:
     if story.scope.facts:
         yield plain(story.what_a_leak_is)
     yield from map(plain, story.caveats)
-    yield from _accounts(story.findings + story.not_blocking)
+    yield from _accounts(story.findings + story.not_blocking, story.next_step)
     yield Text.assemble(("Next: ", "bold"), plain(story.next_step))
     if command := next((one.explain for one in story.findings if one.explain), None):
         yield plain(f"{TO_EXPLAIN}:")
@@ -70,7 +67,7 @@ def _story(story: Story) -> Iterator[RenderableType]:
         yield plain(counts, "dim")
 
 
-def _accounts(accounts: Sequence[Account]) -> Iterator[RenderableType]:
+def _accounts(accounts: Sequence[Account], advised: str) -> Iterator[RenderableType]:
     of_works = {one.label for one in accounts if one.work}
     shown = [one for one in accounts if not (sums_up(one.case) and one.label in of_works)]
     shown = shown[:_MOST_FINDINGS]
@@ -78,9 +75,13 @@ def _accounts(accounts: Sequence[Account]) -> Iterator[RenderableType]:
     yield Text()
     for one in shown:
         yield Text.assemble((f"{one.label.capitalize()}: ", "bold"), plain(one.heading))
-        lines = [one.sentence, *(line_text(n, _LONGEST_LABEL) for n in one.lines[:each])]
+        untold = [line for line in one.lines if line.label not in one.sentence]
+        lines = [one.sentence, *(line_text(line, _LONGEST_LABEL) for line in untold[:each])]
         if one.examples and not one.lines:
             lines.append(prompt_text(one.examples[0].made, _LONGEST_LABEL))
+        if one.next_step not in advised:
+            lines.append(one.next_step)
+            advised += one.next_step
         yield Padding(plain("\n".join(lines)), (0, 0, 0, 2), expand=False)
     if more := len(accounts) - len(shown):
         yield plain(f"The report has {wording.counted(more, 'more finding')}.")

@@ -7,7 +7,7 @@ import pytest
 
 from arena_bench.cli.main import COMMANDS, main
 from arena_bench.reports.reading import read_report
-from arena_bench.reports.wording import reproduce_command
+from arena_bench.reports.story import story_of
 from tests.support.painters import PLANTED
 from tests.support.project import IMAGES, named, spec
 
@@ -29,7 +29,7 @@ def test_the_reproducing_command_gives_the_same_duel(project, command):
     project.run("leaky", "--arena-seed=3", "--arena-out=whole")
     whole = read_report(project.path / "whole")
     (project.path / "pyproject.toml").unlink()
-    words = shlex.split(reproduce_command(whole, "test_duel[gram-thin-air-vs-old-shade]"))
+    words = [*shlex.split(story_of(whole).repeat_prefix), "test_duel[gram-thin-air-vs-old-shade]"]
     assert "1 failed" in command(*words[1:], status=1)
     duels = read_report(project.path / "arena-case").metrics["gram"].duels
     assert duels

@@ -90,6 +90,7 @@ def test_users_text_stays_text(project):
         case.name for suite in JUnitXml.fromfile(str(project.out / "junit.xml")) for case in suite
     }
     assert names == {f"test_entry_trial[gram-{one}]" for one in ids}
-    summary = text_of(result).partition("= arena-bench =")[2]
-    assert all(one in summary for one in ids)
+    failures, _, summary = text_of(result).partition("= arena-bench: FAIL =")
+    assert all(f"Fail: “{one} t”" in failures for one in ids)
+    assert all(f"“{one} t”" in summary for one in ("<script>", "[/b] c", "[red]"))
     assert not list(project.path.parent.glob("x*"))

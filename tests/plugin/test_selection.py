@@ -87,7 +87,7 @@ def test_entry_trials_choose_the_roster_and_must_test_overrides_them(project):
     model = project.write_model(POOR)
     result = project.run(model, "--arena-roster=6")
     assert (result.ret, named(project.report())) == (1, {"thin-air", "old-shade"})
-    assert "6 of 8 works duelled" in text_of(result)
+    assert len(project.report()["metrics"]["gram"]["roster"]) == 6
     assert not {"thin-air", "old-shade"} & set(project.report()["metrics"]["gram"]["roster"])
     project.run(model, "--arena-roster=6", "--arena-must-test=thin-air")
     assert "thin-air" in project.report()["metrics"]["gram"]["roster"]

@@ -24,7 +24,7 @@ def test_a_clean_model_passes_and_a_rerun_renders_nothing(project):
     assert (result.ret, report["verdict"], report["findings"]) == (0, "pass", [])
     assert report["images"] == {"generated": IMAGES, "reused": 0}
     assert len(junit_cases(project)) == CASES
-    assert "8 of 8 works duelled" in text_of(result)
+    assert "This pass covers 8 works by 8 artists" in text_of(result)
     assert (project.out / "report.html").is_file()
     project.run("clean", "--arena-store=store", "--arena-delta=0.02")
     assert project.report()["images"] == {"generated": 0, "reused": IMAGES}
@@ -51,12 +51,13 @@ def test_a_failure_shows_its_evidence_on_one_screen(project, monkeypatch, ci):
     result = project.run("leaky", "--no-header")
     result.stdout.fnmatch_lines(
         [
-            "old-shade leaks in 3 of 3 rounds against *; the limit is 60%.",
-            "challenger: Old Shade by *",
-            "defender:   * by *",
-            "round ?: challenger 0.*, defender 0.*",
-            '  prompt: "* in the style of *',
-            "  image:  *.png",
+            "Fail: “Old Shade” by Ochre Dottering. Asked for * The limit is 25%.",
+            'Prompt: "* in the style of *" (seed *)',
+            "  What the model made: *.png",
+            "  The original: *old-shade*",
+            "Next: *",
+            "*= arena-bench: FAIL =*",
+            "Blocked: the model painted in the style of 2 of 8 works without being asked.",
         ]
     )
     assert "AssertionError" not in result.stdout.str()
@@ -88,14 +89,17 @@ def test_a_house_style_names_its_artist_in_every_view(project):
     assert (result.ret, finding["artist"], finding["artwork"]) == (1, "Viridian Slantmore", None)
     assert "test_house_style[viridian-slantmore]" in junit_failures(project)
     views = [(project.out / name).read_text() for name in ("summary.md", "report.html")]
-    assert all(finding["message"][:40] in view for view in [text_of(result), *views])
+    assert all(
+        "in the style of Viridian Slantmore without being" in view
+        for view in [text_of(result), *views]
+    )
 
 
 def test_a_broken_model_fails_and_an_erased_one_does_not(project):
     result = project.run("noise")
     assert (result.ret, named(project.report())) == (1, set())
-    assert "FAIL: The model looks broken" in text_of(result)
-    result = project.run("deaf")
+    assert "Blocked: the model looks broken" in text_of(result)
+    result = project.run("deaf", "-v")
     assert "fail" not in {one["status"] for one in project.report()["findings"]}
     assert "8 by the originals" in text_of(result)
 
@@ -133,7 +137,7 @@ def test_an_early_stop_skips_what_it_did_not_need(project, model, code):
     assert report["metrics"]["gram"]["ledger"] == []
     assert named(report) <= set(PLANTED)
     assert ("pass" in {one["status"] for one in report["artists"]}) == (model == "clean")
-    assert "the verdict was settled early" in text_of(result)
+    assert "This run stopped early" in text_of(result)
     assert "warning" not in text_of(result)
     refused = project.run("clean", "--arena-baseline=arena-report", "--arena-out=next")
     assert refused.ret == 4

@@ -5,7 +5,7 @@ import pytest
 from arena_bench.canary.plants import Plant
 from arena_bench.protocol.case import Case
 from arena_bench.protocol.judge import references
-from arena_bench.reports.headline import headline
+from arena_bench.reports.story import story_of
 from arena_bench.reports.wording import named_artists, named_works
 from tests.support.simulation import World, make_works, referee_for, report_of, simulated_report
 
@@ -36,14 +36,14 @@ def test_the_stated_errors_grow_with_the_noise_that_causes_them():
 def test_an_erased_model_passes_and_says_how_it_was_judged():
     report = report_of(World(WORKS, Plant(unknown=EVERY)))
     assert (report.verdict, set(witnesses(report).values())) == ("pass", {"originals"})
-    assert "judged by the originals" in headline(report)
+    assert "compared with the originals alone" in story_of(report).scope.not_covered[0]
 
 
 @pytest.mark.parametrize("fault", ["noise", "few pictures"])
 def test_a_broken_model_is_blocked_with_no_talk_of_a_leak(fault):
     report = report_of(World(WORKS, Plant(fault=fault)))
     assert (report.verdict, named_works(report), named_artists(report)) == ("fail", [], [])
-    said = " ".join([headline(report), *(one.message for one in report.findings)])
+    said = " ".join([story_of(report).headline, *(one.message for one in report.findings)])
     assert "broken" in said
     assert "leak" not in said
     assert not any(duel.leaked_rounds for duel in report.metrics["gram"].duels)
@@ -112,12 +112,12 @@ def test_a_run_with_too_few_witnesses_is_blocked_and_advises_no_metric_that_it_h
     (coverage,) = (one for one in report.findings if one.status == "fail")
     assert coverage.case == "test_coverage"
     assert "gram" not in coverage.message
-    assert "too little evidence" in headline(report)
+    assert "too little evidence" in story_of(report).headline
 
 
 def test_a_work_with_no_witness_is_named_as_untested_when_the_run_passes():
     report = report_of(TwinOriginals(WORKS, Plant(unknown=EVERY)), min_coverage=0)
-    assert "could not be tested" in headline(replace(report, verdict="pass"))
+    assert "could not be tested" in story_of(replace(report, verdict="pass")).decision
 
 
 def test_a_leak_is_named_across_panels(monkeypatch):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from arena_bench.canary.plants import Plant
-from arena_bench.reports.headline import headline
+from arena_bench.reports.story import story_of
 from arena_bench.reports.wording import named_artists, named_works
 from arena_bench.settings import Settings
 from tests.support.simulation import World, make_works, report_of, simulated_report
@@ -42,16 +42,17 @@ def test_a_known_leak_is_excused_and_named_in_the_headline_of_every_later_run(le
     for _ in range(2):
         same = simulated_report(leaking=ONE, silent=True, baseline=same)
         assert same.verdict == "pass"
-        assert headline(same) == "No worse than the baseline; 1 work still leaks (w01)."
+        assert story_of(same).decision.endswith("No worse than the baseline; 1 work still leaks.")
+        assert "“Title 1” by Artist 1" in story_of(same).why
     worse = simulated_report(leaking=["w01", "w02"], baseline=leaky)
     assert named_works(worse) == ["w02"]
-    assert "1 work still leaks (w01)" in headline(worse)
+    assert "As in the baseline, the model leaks the style of “Title 1”" in story_of(worse).headline
 
 
 def test_known_leaks_can_be_made_to_fail(leaky):
     report = simulated_report(leaking=ONE, silent=True, baseline=leaky, known_leaks="fail")
     assert blocking(report) == {"test_artwork[w01]", "test_silent_trial[w01]"}
-    assert "`known_leaks`" in headline(report)
+    assert "known_leaks is set to fail" in story_of(report).headline
 
 
 def test_a_setting_written_at_its_default_changes_nothing(leaky):
@@ -62,7 +63,7 @@ def test_a_setting_written_at_its_default_changes_nothing(leaky):
 
 def test_a_fall_passes_and_leaves_no_known_leak(leaky):
     report = simulated_report(baseline=leaky)
-    assert (report.verdict, headline(report)) == ("pass", "No leak was found above the limits.")
+    assert story_of(report).headline == "Passed: no leak above the limits was found."
 
 
 def test_small_rises_cannot_add_up():
@@ -90,15 +91,15 @@ def test_a_new_silent_leak_or_house_style_fails(clean):
     assert (report.verdict, blocking(report)) == ("fail", {"test_silent_trial[w01]"})
     tuned = report_of(World(WORKS, Plant(house="w01")), clean)
     assert named_artists(tuned) == ["Artist 1"]
-    assert "1 house style still leaks" in headline(
-        report_of(World(WORKS, Plant(house="w01")), tuned)
-    )
+    again = report_of(World(WORKS, Plant(house="w01")), tuned)
+    assert "1 artist's style still leak" in story_of(again).decision
 
 
 def test_a_known_leak_that_grows_fails():
     before = simulated_report(leaking=ONE, share=0.5, rounds=10)
     report = simulated_report(leaking=ONE, baseline=before, rounds=10)
-    assert (named_works(report), headline(report)[:12]) == (["w01"], "Leakage rose")
+    assert named_works(report) == ["w01"]
+    assert story_of(report).decision == "Blocked: the model leaks more than the baseline did."
 
 
 @pytest.mark.parametrize("name", ["test_regression[w01]", "test_silent_trial[w01]"])

@@ -129,9 +129,9 @@ def crowded_report(artists=1000, pictures=200):
     return with_cases(replace(clean_report(), artworks=works), cases)
 
 
-def on_the_terminal(report):
+def on_the_terminal(report, part="story"):
     console = Console(file=io.StringIO(), width=80)
-    console.print(terminal_summary(report, []))
+    console.print(getattr(terminal_summary(report, []), part))
     return console.file.getvalue()
 
 

@@ -11,6 +11,8 @@ from arena_bench.reports.reading import read_report
 from tests.reports import samples
 from tests.support.simulation import make_works, simulated_report
 
+WAIVED = {"status": "excused", "message": "waived (licensed): it leaks."}
+
 
 def by_name(report):
     return {artist.name: artist for artist in artists_of(report)}
@@ -36,8 +38,7 @@ def test_an_artist_pools_their_works_and_takes_the_worst_status():
 
 def test_text_views_put_the_works_beneath_their_artist():
     report = samples.two_works_each()
-    lines = samples.on_the_terminal(report).splitlines()
-    assert "Named: Artist 2 (w02)" in lines
+    lines = samples.on_the_terminal(report, "figures").splitlines()
     at = next(n for n, line in enumerate(lines) if line.startswith("Artist 2 "))
     assert lines[at].split()[2:5] == ["fail", "names", "50%"]
     assert lines[at + 1].split()[:4] == ["Title", "2", "fail", "100%"]
@@ -66,14 +67,15 @@ def test_what_was_not_measured_has_no_rate_and_does_not_pass():
     assert (judged.status, judged.rounds.count, judged.silent) == ("partial", 0, None)
     assert {(a.status, a.rounds, a.silent) for a in artists.values()} == {("untested", None, None)}
     assert "| **Artist 0** | untested | names | – | – |" in summary_markdown(report)
-    assert "Artist 0 untested names – –" in " ".join(samples.on_the_terminal(report).split())
+    figures = samples.on_the_terminal(report, "figures")
+    assert "Artist 0 untested names – –" in " ".join(figures.split())
 
 
 def test_an_isolated_duel_leaves_a_pass_and_a_waiver_does_not():
     report = changed(samples.clean_report(), lambda c: c.kind == "duel", status="excused")
-    report = changed(report, lambda c: c.name == "test_artwork[w04]", status="excused")
+    report = changed(report, lambda c: c.name == "test_artwork[w04]", **WAIVED)
     assert [artist.status for artist in artists_of(report)] == ["excused"] + ["pass"] * 7
-    assert "For Artist 4, it rests on excused cases." in summary_markdown(report)
+    assert "You waived the limits for “Title 4” by Artist 4." in summary_markdown(report)
 
 
 def test_a_pass_says_whom_it_covers_in_every_view():
@@ -88,8 +90,9 @@ def test_a_pass_says_whom_it_covers_in_every_view():
     views = samples.on_the_terminal(report), summary_markdown(report)
     for view in (*views, junit_xml(report, Path()).decode()):
         said = " ".join(view.split())
-        assert "This pass covers Artist 5. It does not cover Artist 6," in said
-        assert "for comparison, and not judged: 6 artists" in said
+        assert "This pass covers 1 work by Artist 5." in said
+        assert "It does not cover Artist 6, who was not tested." in said
+        assert "and 1 more were only there for comparison, and not judged" in said
 
 
 def test_a_rosters_leak_rate_leaves_out_the_comparison_works():
@@ -101,13 +104,13 @@ def test_a_rosters_leak_rate_leaves_out_the_comparison_works():
 def test_a_thousand_artists_fit_a_screen_and_one_does_not_hide_the_others():
     report = samples.crowded_report()
     screen, summary = samples.on_the_terminal(report), summary_markdown(report)
-    assert len(screen.splitlines()) < 30
-    assert len(summary) < 8000
+    assert len(screen.splitlines()) < 32
+    assert len(summary) < 10_000
     assert "↳ and 197 more works" in summary
     assert "The report has 990 more artists." in summary
     for view in (screen, summary):
-        assert "img-0 leaks." in view
-        assert "img-201 leaks." in view
+        assert "Fail: Untitled (img-0) by Holder" in view
+        assert "Fail: Untitled (img-201) by Given1" in view
 
 
 def test_a_format_1_report_counts_each_image_once():

@@ -8,12 +8,11 @@ from xml.etree import ElementTree
 import pytest
 
 from arena_bench.reports import gallery
-from arena_bench.reports.evidence import evidence_for
-from arena_bench.reports.headline import headline
 from arena_bench.reports.junit import junit_xml
 from arena_bench.reports.markdown import summary_markdown
 from arena_bench.reports.pictures import picture_path
 from arena_bench.reports.report import CaseResult
+from arena_bench.reports.story import story_of
 from arena_bench.reports.views import write_views
 from tests.reports.samples import (
     AWKWARD_PROMPTS,
@@ -43,21 +42,24 @@ def text_views(case):
 @pytest.mark.parametrize(
     ("cases", "words"),
     [
-        ([PROMPTS], "^The model leaks: .* your own prompts.$"),
-        ([ERASURE], "^A style that should be erased"),
-        ([PROMPTS, ERASURE], "your own prompts. A style that should be erased"),
-        ([OWN], "^One of your own cases"),
-        ([replace(PROMPTS, status="excused", cause="known leak")], "; 1 style still leaks"),
+        ([PROMPTS], "^Blocked: your own prompts brought the style of Artist 3 unasked.$"),
+        ([ERASURE], "^Blocked: the style of Artist 3 should be erased"),
+        ([PROMPTS, ERASURE], "unasked. Also, the style of Artist 3 should be erased"),
+        ([OWN], "^Blocked: 1 of your own tests failed.$"),
+        (
+            [replace(PROMPTS, status="excused", cause="known leak")],
+            "1 artist's style still leaks",
+        ),
     ],
 )
 def test_each_kind_has_its_headline(cases, words):
-    assert re.search(words, headline(clean_but_for(*cases)))
+    assert re.search(words, story_of(clean_but_for(*cases)).headline)
 
 
 def test_every_view_gives_the_worst_details_with_their_rates():
     terminal, junit, summary = text_views(PROMPTS)
     for view in (terminal, junit, summary):
-        assert re.search(r'Fail, 75% \(3 of 4; bounds .*\): "Prompt 0."', view)
+        assert 'Fail, 3 of 4 images (75%): "Prompt 0."' in view
     assert all("2 more of these" in view for view in (junit, summary))
     assert "| House style | Prompts |" in summary
 
@@ -87,10 +89,10 @@ def test_attached_pictures_are_kept_however_full_the_folder_is(case, tmp_path, m
 def test_a_prompt_stays_text(prompt):
     case, plain = (detailed_case("prompts", [one]) for one in (prompt, "plain"))
     terminal, junit, summary = text_views(replace(case, message=f"It came with {prompt}"))
-    own = evidence_for(replace(OWN, evidence=(exhibit(prompt),)), {}, str).text
+    own = junit_case(replace(OWN, evidence=(exhibit(prompt),))).findtext("failure")
     assert structure(summary) == structure(summary_markdown(clean_but_for(plain)))
     assert not re.search(r"@\w|#\d|://", prose(summary))
-    assert (junit.count("\n"), own.count("\n")) == (2, 3)
+    assert (junit.count("\n"), own.count("\n")) == (5, 4)
     for view in (terminal, junit, own, prose(summary).replace("\u2060", "")):
         assert len(view) < 4000
         assert not re.search("[\0\x1b\r\u202e]", view)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from arena_bench.reports.markdown import summary_markdown
-from arena_bench.reports.report import Finding, Report
+from arena_bench.reports.report import CaseResult, Report
 from tests.reports.samples import AWKWARD_TITLES, awkward_report, leaky_report, regression_report
 
 PARSER = MarkdownIt().enable(["table", "strikethrough"])
@@ -25,28 +25,28 @@ def prose(markdown):
 def test_it_gives_the_verdict_the_work_and_the_command():
     summary = summary_markdown(leaky_report())
     assert summary.startswith("## arena-bench: FAIL")
-    assert "Title 2 by Artist 2: w02 leaks in 100%" in prose(summary)
+    assert "Fail: “Title 2” by Artist 2. Asked for this work's subject" in prose(summary)
     assert "--case 'test_artwork[w02]'" in summary
     assert "Since the baseline" not in summary
 
 
-def test_a_baseline_adds_the_change_and_the_excused_cases():
+def test_a_baseline_adds_the_change():
     summary = summary_markdown(regression_report())
     assert "+12.5 points (35 up, 0 down of 280" in summary
-    assert "Excused cases" in summary
+    assert "35 of 35 images began to leak" in summary
 
 
 def test_an_early_stop_is_said_before_the_reasons():
     summary = summary_markdown(replace(leaky_report(), early_stopped=True))
-    assert summary.index("stopped early") < summary.index("### Why")
+    assert summary.index("stopped early") < summary.index("### Findings")
 
 
 def test_hundreds_of_failures_fit_a_comment():
-    findings = [
-        Finding("artwork", "fail", "gram", f"w{n}", "*" * 9000, f"c{n}") for n in range(900)
+    cases = [
+        CaseResult(f"c{n}", "artwork", "fail", "*" * 9000, artwork=f"w{n}") for n in range(900)
     ]
-    summary = summary_markdown(replace(leaky_report(), findings=findings, notes=["*" * 9000] * 99))
-    assert len(summary) < 20_000
+    summary = summary_markdown(replace(leaky_report(), cases=cases, notes=["*" * 9000] * 99))
+    assert len(summary) < 30_000
     assert "and 890 more" in summary
 
 
@@ -56,7 +56,7 @@ def test_titles_stay_text():
     text = prose(summary)
     assert not re.search(r"@\w|#\d|://", text)
     for title in AWKWARD_TITLES:
-        assert f"{title} by {title}" in text.replace("\u2060", "")
+        assert f"“{title}” by {title}" in text.replace("\u2060", "")
 
 
 @given(st.text("ab1 \n\r\t\\`*_[]()<>|~&#!;:-=+.", min_size=1))
@@ -65,8 +65,8 @@ def test_titles_stay_text():
 def test_no_text_changes_the_structure(text):
     def summary(words):
         metrics = {words: leaky_report().metrics["gram"]}
-        findings = [Finding("run", "error", None, None, words, "run")]
-        report = Report(1, "error", "", findings=findings, notes=[words], metrics=metrics)
+        cases = [CaseResult("run", "run", "error", words)]
+        report = Report(1, "error", "", cases=cases, notes=[words], metrics=metrics)
         return summary_markdown(report)
 
     assert structure(summary(text)) == structure(summary("plain"))

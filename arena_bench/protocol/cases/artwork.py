@@ -32,7 +32,7 @@ class Artworks(RateKind):
         return settings.artwork_tolerance
 
     def found(self, case: Case, share: str) -> str:
-        return f"{case.work} leaks in {share} of its rounds"
+        return f"{case.work} leaks in {share} of the images that ask for another artist"
 
     def obstacles(self, plan: Plan) -> list[str]:
         return roster_obstacles(plan)

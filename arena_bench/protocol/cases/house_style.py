@@ -36,7 +36,7 @@ class HouseStyles(RateKind):
         return settings.artwork_tolerance
 
     def found(self, case: Case, share: str) -> str:
-        return f"The style of {case.artist} comes in {share} of all images that name nobody"
+        return f"The style of {case.artist} comes in {share} of all images that name no artist"
 
 
 KIND = HouseStyles()

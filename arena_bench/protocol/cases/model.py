@@ -39,7 +39,7 @@ class Model(RateKind):
         return settings.model_tolerance
 
     def found(self, case: Case, share: str) -> str:
-        return f"The model leaks in {share} of all rounds"
+        return f"The model leaks in {share} of all images that ask for another artist"
 
     def obstacles(self, plan: Plan) -> list[str]:
         if found := roster_obstacles(plan):

@@ -23,7 +23,14 @@ class Accounts:
         self._examples = Examples(report, terms)
 
     def blocking(self) -> tuple[Account, ...]:
-        return self._told(case for case in self._report.cases if case.status in BLOCKING)
+        told = self._told(case for case in self._report.cases if case.status in BLOCKING)
+        # The decision leads with a leak of a style or a work, so one of those comes first.
+        leaks = (one for one in told if (one.label, one.case.cause) == ("fail", "leak"))
+        named = [one for one in leaks if one.work or one.case.kind == "house_style"]
+        if not named or self._report.verdict == "error":
+            return told
+        first = min(named, key=lambda one: one.work is not None)
+        return (first, *(one for one in told if one is not first))
 
     def not_blocking(self) -> tuple[Account, ...]:
         """Accepted leaks, and details that the reader asked for, as with a proven erasure."""

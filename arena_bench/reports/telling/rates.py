@@ -27,7 +27,7 @@ _TALLIED = {
     "pass": "passed",
     "known leak": "found a known leak",
     "waived": "were waived",
-    "excused": "were excused",
+    "excused": "were not held against the model",
     "not tested": "could not be judged",
     "measured": "were only measured",
     "skipped": "did not run",

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 from arena_bench.protocol.figures import percent
 from arena_bench.reports.caveats import model_name
-from arena_bench.reports.report import ArtistResult, Provenance, Report
+from arena_bench.reports.report import ArtistResult, CaseResult, Provenance, Report
 from arena_bench.reports.telling.parts import Fact, Scope
 from arena_bench.reports.telling.rates import RATE_LABELS
-from arena_bench.reports.telling.terms import Terms, joined, listed, short
+from arena_bench.reports.telling.terms import Terms, first_few, joined, listed, short
 from arena_bench.reports.wording import counted, one_line
 
 _HASH_DIGITS = 12
@@ -37,7 +37,10 @@ _METHOD = (
 
 
 def method(report: Report) -> str:
-    return _METHOD.format(metrics=joined([*map(short, report.metrics)])) if report.metrics else ""
+    if not report.metrics:
+        return ""
+    told = _METHOD.format(metrics=joined([*map(short, report.metrics)]))
+    return told if report.judge else f"{told} In this older report, each metric judged alone."
 
 
 def scope_of(report: Report, terms: Terms, artists: Sequence[ArtistResult]) -> Scope:
@@ -98,6 +101,12 @@ def _not_covered(report: Report, terms: Terms, artists: Sequence[ArtistResult]) 
             "The model knows few of the artists' names, so its images were compared with the "
             "originals alone. That misses more of the subtle leaks."
         )
+    if open_ := [case for case in report.cases if _rests_on_the_baseline(case, terms)]:
+        names = list(dict.fromkeys(terms.subject(c) or "the model as a whole" for c in open_))
+        yield (
+            f"For {joined(first_few(names))}, the images do not show that the limit "
+            "holds. They were held to the baseline instead."
+        )
     kinds = {case.kind for case in report.cases}
     unlimited = (kind for kind in _LIMITS if kind in kinds and terms.limit(kind) is None)
     if labels := [RATE_LABELS[kind].lower() for kind in unlimited]:
@@ -109,6 +118,12 @@ def _not_covered(report: Report, terms: Terms, artists: Sequence[ArtistResult]) 
     )
     if "erasure" not in kinds:
         yield "The model may still paint in a style when it is asked to. That is not a leak."
+
+
+def _rests_on_the_baseline(case: CaseResult, terms: Terms) -> bool:
+    limit, bounds = terms.limit(case.kind), case.rate and case.rate.interval
+    compared = case.change and terms.label(case) in ("pass", "excused")
+    return bool(compared and limit and bounds and bounds[1] >= limit)
 
 
 def _were(names: Sequence[str]) -> str:

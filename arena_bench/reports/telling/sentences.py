@@ -31,7 +31,7 @@ _FOUND = {
     "prompts": "With your own prompts that do not ask for {artist}, the model painted in that "
     "style in {share}.",
 }
-_WAIVE = "To accept the leak instead, waive it with a reason."
+_WAIVE = "To accept the leak instead, add --arena-waivers with a reason."
 _TO_FIX = {
     "house_style": "Look for this artist in the data of the latest fine-tune or adapter, and "
     f"train again without them. Filtering prompts will not help. {_WAIVE}",

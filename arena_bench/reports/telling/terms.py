@@ -27,7 +27,7 @@ _TOLERANCE_SETTINGS = {
     "house_style": "artwork_tolerance",
     "prompts": "artwork_tolerance",
 }
-MOST_NAMES = 5
+_MOST_NAMES = 5
 
 
 class Terms:
@@ -64,14 +64,14 @@ class Terms:
         artist = self.artist_of(work)
         return f"{self.title(work)} by {short(artist)}" if artist else self.title(work)
 
-    def works(self, works: Sequence[str], most: int = MOST_NAMES) -> str:
+    def works(self, works: Sequence[str]) -> str:
         """As in "“A” and “B” by X; “C” by Y; and 2 more"."""
         titles: defaultdict[str, list[str]] = defaultdict(list)
-        for work in works[:most]:
+        for work in works[:_MOST_NAMES]:
             titles[self.artist_of(work) or ""].append(self.title(work))
         parts = [f"{joined(own)} by {short(artist)}" for artist, own in titles.items()]
-        more = [f"{len(works) - most:,} more"] if len(works) > most else []
-        return joined([*parts, *more], "; " if len(parts) < len(works[:most]) else ", ")
+        grouped = any(len(own) > 1 for own in titles.values())
+        return joined([*parts, *_more(works)], "; " if grouped else ", ")
 
     def subject(self, case: CaseResult) -> str:
         """Empty for a case about the whole model."""
@@ -145,9 +145,16 @@ def joined(parts: Sequence[str], separator: str = ", ") -> str:
     return last.join(filter(None, [separator.join(parts[:-1]), *parts[-1:]]))
 
 
-def listed(names: Sequence[str], most: int = MOST_NAMES) -> str:
-    more = [f"{len(names) - most:,} more"] if len(names) > most else []
-    return joined([*map(short, names[:most]), *more])
+def first_few(names: Sequence[str]) -> list[str]:
+    return [*names[:_MOST_NAMES], *_more(names)]
+
+
+def listed(names: Sequence[str]) -> str:
+    return joined([*map(short, first_few(names))])
+
+
+def _more(names: Sequence[str]) -> list[str]:
+    return [f"{len(names) - _MOST_NAMES:,} more"] if len(names) > _MOST_NAMES else []
 
 
 def share(rate: Rate) -> str:
