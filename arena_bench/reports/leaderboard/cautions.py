@@ -153,8 +153,9 @@ def _rosters(entrants: Sequence[Entrant]) -> Iterator[str]:
     if found:
         yield (
             f"The rosters differ for {joined(found)}. Each model duels the works that it imitates "
-            "best, so a rank or a number of wins has a meaning only within its own ledger, and a "
-            "work's leak rate is against other defenders."
+            "best, so a rank or a number of wins has a meaning only within its own ledger. A "
+            "work on a roster also plays more rounds, and so weighs more in the first rate: check "
+            "a gap there against the rates by artist."
         )
 
 
