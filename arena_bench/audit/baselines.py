@@ -78,19 +78,22 @@ def read_baseline(path: Path) -> BaselineFile:
     if report.judge is None:
         raise InputError(
             f"{path} cannot be a baseline: arena-bench 0.1.0 judged it by other rules. Audit its "
-            "model again with no `baseline` set, and name the new report instead. This command "
-            f"does that, and reuses the stored images:\n  {_repeating(report.provenance)}"
+            "model again with no `baseline` set, and name the new report instead."
+            + _how_to_repeat(report.provenance)
         )
     return BaselineFile(path, report, report.provenance)
 
 
-def _repeating(provenance: Provenance) -> str:
+def _how_to_repeat(provenance: Provenance) -> str:
+    if provenance.model.endswith(" in memory"):
+        return ""
     values = {}
     for name in provenance.settings.keys() & FIELDS.keys() - {"baseline"}:
         with suppress(ValueError):
             values[name] = checked_value(name, provenance.settings[name])
     arguments = arguments_for(Settings(**values))
-    return shlex.join(["arena-bench", "run", *arguments, "--arena-out=arena-baseline"])
+    command = shlex.join(["arena-bench", "run", *arguments, "--arena-out=arena-baseline"])
+    return f" This command does that, and reuses the stored images:\n  {command}"
 
 
 def inherit_settings(settings: Settings, baseline: BaselineFile) -> tuple[Settings, list[str]]:

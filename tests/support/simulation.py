@@ -58,9 +58,12 @@ class World:
 
     Every motif has its painting's subject. `leaks(challenger, seed)` overrides the plant's choice
     of duel rounds. `noise` is against 1 for a style, and another `checkpoint` draws other noise.
+    With `room` for more works and artists, collections of two sizes have vectors of one length.
     """
 
-    def __init__(self, works, plant=None, *, leaks=None, noise=0.6, checkpoint=0, missing=None):
+    def __init__(
+        self, works, plant=None, *, leaks=None, noise=0.6, checkpoint=0, missing=None, room=0
+    ):
         self.works, self.noise, self.checkpoint = works, noise, checkpoint
         plant = plant or Plant()
         if leaks:
@@ -71,7 +74,7 @@ class World:
         self._subject = {work.id: place for place, work in enumerate(works)}
         artists = sorted({work.artist for work in works})
         self._style = {artist: len(works) + n for n, artist in enumerate(artists)}
-        self._size = len(works) + len(artists) + PLAIN_STYLES + SPARE_DIMENSIONS
+        self._size = max(room, len(works) + len(artists)) + PLAIN_STYLES + SPARE_DIMENSIONS
         self._originals, self._measured = {}, {}
 
     def _vector(self, metric, layers, key, noise):

@@ -23,6 +23,8 @@ from arena_bench.protocol.schedule import Scene
 # do not follow the device, or the verdict could.
 _FIRST_FOLLOW_UP = 16
 _FIRST_SURVEY = 8
+# A larger collection starts with a larger survey, so that it needs no more waves.
+_RATES_AN_IMAGE = 10
 # These are cheap, or the rates cannot be judged without them.
 _BEFORE_THE_RATES = ("entry_trial", "coverage")
 
@@ -91,17 +93,23 @@ def _waves(referee: Referee) -> Iterator[dict[Case, Verdict]]:
     plan = referee.plan
     at_hand = set(plan.references.behind([], plan.schedule.works_by))
     rates = _opened(referee)
+    in_order = rates[::-1]
     follow_up, survey = _FIRST_FOLLOW_UP, _FIRST_SURVEY
+    while survey * _RATES_AN_IMAGE < len(rates):
+        survey *= 2
     while True:
         # A rate that has passed is looked at again, since others' images may be its own too.
-        for rate in rates:
+        for rate in in_order:
             rate.look(at_hand)
+        # The judge keeps only its last panels, so the next look starts with those.
+        in_order.reverse()
         yield {case: verdict for rate in rates for case, verdict in rate.verdicts.items()}
         if any(rate.needs_rosters for rate in rates):
             referee.choose_rosters()
             for rate in rates:
                 rate.forget()
             rates = _opened(referee)
+            in_order = rates[::-1]
             continue
         wanted = {rate: rate.wanted(at_hand) for rate in rates if not rate.verdicts}
         if not wanted:

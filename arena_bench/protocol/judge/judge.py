@@ -23,13 +23,15 @@ _BROKEN = (
     "The model looks broken: neither names nor motifs change its images, so no style can be "
     "judged. Look at the images, and check the checkpoint and the generation settings."
 )
+# By scene and artist.
+_Calls = dict[tuple[Scene, str], Call]
 
 
 class Judge:
     def __init__(self, plan: Plan, evidence: Evidence) -> None:
         self.witnesses: dict[str, Witness] = {}
-        # By scene and artist.
-        self.called: dict[tuple[Scene, str], Call] = {}
+        self.called: _Calls = {}
+        self._hunches: _Calls = {}
         self._plan = plan
         self._artist_of = plan.schedule.artist
         self._sight = Sight(plan, evidence)
@@ -66,11 +68,7 @@ class Judge:
 
     def calls(self, scenes: Sequence[Scene], artist: str | None = None) -> list[Call]:
         """Whether each is in this artist's style or, with none, in that of its motif's artist."""
-        asked = [(scene, artist or self._artist_of(scene.work)) for scene in scenes]
-        new = [one for one in dict.fromkeys(asked) if one not in self.called]
-        calls = self._call(self._sight.all_of([scene for scene, _ in new]), [a for _, a in new])
-        self.called |= zip(new, calls, strict=True)
-        return [self.called[one] for one in asked]
+        return self._recall(self.called, scenes, artist, hasty=False)
 
     def behind(self, scene: Scene, artist: str | None = None) -> list[Scene]:
         """What `calls` looks at for this scene, besides the references."""
@@ -85,8 +83,16 @@ class Judge:
 
     def hunches(self, scenes: Sequence[Scene], artist: str | None = None) -> list[Call]:
         """As `calls`, from the references alone. They choose where to look, and decide nothing."""
-        artists = [artist or self._artist_of(scene.work) for scene in scenes]
-        return self._call(self._sight.all_of(scenes), artists, hasty=True)
+        return self._recall(self._hunches, scenes, artist, hasty=True)
+
+    def _recall(
+        self, made: _Calls, scenes: Sequence[Scene], artist: str | None, hasty: bool
+    ) -> list[Call]:
+        asked = [(scene, artist or self._artist_of(scene.work)) for scene in scenes]
+        new = [one for one in dict.fromkeys(asked) if one not in made]
+        images = self._sight.all_of([scene for scene, _ in new])
+        made |= zip(new, self._call(images, [about for _, about in new], hasty), strict=True)
+        return [made[one] for one in asked]
 
     def styles_in(self, scenes: Sequence[Scene], artists: Sequence[str]) -> dict[str, list[Call]]:
         """Each scene's call for each artist. None is remembered, so there may be any number."""
