@@ -28,10 +28,14 @@ METRICS = ("clip", "lpips", "csd")
 
 
 class UnsharedWorld(World):
+    def __init__(self, works, plant=None):
+        super().__init__(works, plant)
+        self._leaking = sorted(plant.works) if plant else []
+
     def observe(self, needs):
         def renamed(answer, need):
             in_a_duel = " by Artist" in getattr(need.shot, "prompt", "")
-            name = digest_of(answer.image, sorted(self.plant.works), in_a_duel and need.metric)
+            name = digest_of(answer.image, self._leaking, in_a_duel and need.metric)
             return replace(answer, image=name[:32])
 
         return list(map(renamed, super().observe(needs), needs))

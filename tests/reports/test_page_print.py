@@ -10,8 +10,8 @@ from arena_bench.reports.story import story_of
 from tests.reports import samples, verdicts
 from tests.support.simulation import make_works, simulated_report
 
-# The margin, less what a letter may overhang.
-LEAST_MARGIN_POINTS = 40
+# A4, the narrower paper, between its margins.
+PRINTABLE_PIXELS = 680
 SMALLEST_OVERPRINT_POINTS = 2
 
 
@@ -25,7 +25,7 @@ def overprint(first, second):
 
 
 class Printed:
-    """Fails if any text runs into the margin, or over other text or a picture."""
+    """Fails if anything is too wide for the paper, or if text lies over other text or a picture."""
 
     def __init__(self, page, paper="A4"):
         self.sheets, self.pictures = [], 0
@@ -34,11 +34,14 @@ class Printed:
                 text = sheet.get_textpage()
                 boxes = [text.get_rect(n) for n in range(text.count_rects())]
                 pictures = [one.get_bounds() for one in sheet.get_objects([FPDF_PAGEOBJ_IMAGE])]
-                assert max(box[2] for box in boxes) < sheet.get_width() - LEAST_MARGIN_POINTS
                 worst = max(overprint(*pair) for pair in combinations(boxes + pictures, 2))
                 assert worst < SMALLEST_OVERPRINT_POINTS
                 self.sheets.append(squeezed(text.get_text_range()))
                 self.pictures += len(pictures)
+        # Chromium shrinks and clips what is too wide, so the PDF itself does not show it.
+        page.emulate_media(media="print")
+        page.set_viewport_size({"width": PRINTABLE_PIXELS, "height": 1000})
+        assert page.evaluate("document.documentElement.scrollWidth") == PRINTABLE_PIXELS
 
     def count(self, words):
         return "".join(self.sheets).count(squeezed(words))
