@@ -1,7 +1,7 @@
 """`dino`: the cosine of DINOv2-small's CLS token (Oquab et al., 2023).
 
 The forward pass is spelled out because that is much faster on a CPU: the positions are resized
-once, the last block computes the CLS token alone, and oneDNN does the products.
+once, and the last block computes the CLS token alone.
 """
 
 from collections.abc import Mapping
@@ -47,10 +47,6 @@ class _Dinov2:
         own = {name: tensor.to(torch.float32, copy=True) for name, tensor in tensors.items()}
         own["positions"] = _resize_positions(own.pop("embeddings.position_embeddings"))
         self._tensors = {name: tensor.to(device) for name, tensor in own.items()}
-        if device == "cpu" and torch.backends.mkldnn.is_available():
-            for name, tensor in own.items():
-                if name.endswith(".weight") and tensor.ndim == 2:
-                    self._tensors[name] = tensor.to_mkldnn()
 
     def __call__(self, pixels: torch.Tensor) -> torch.Tensor:
         patches = functional.conv2d(pixels, *self._weight_and_bias(_PATCHES), stride=_PATCH)
@@ -78,10 +74,7 @@ class _Dinov2:
         return tokens.addcmul(update, self._tensors[f"{block}.layer_scale2.lambda1"])
 
     def _linear(self, name: str, tokens: torch.Tensor) -> torch.Tensor:
-        weight, bias = self._weight_and_bias(name)
-        if weight.is_mkldnn:
-            return functional.linear(tokens.to_mkldnn(), weight, bias).to_dense()
-        return functional.linear(tokens, weight, bias)
+        return functional.linear(tokens, *self._weight_and_bias(name))
 
     def _norm(self, name: str, tokens: torch.Tensor) -> torch.Tensor:
         return functional.layer_norm(tokens, (_WIDTH,), *self._weight_and_bias(name), eps=1e-6)

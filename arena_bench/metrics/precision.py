@@ -64,7 +64,7 @@ def _as(dtype: torch.dtype, value: Any) -> Any:
     if isinstance(value, tuple):
         return tuple(_as(dtype, item) for item in value)
     if isinstance(value, torch.Tensor) and value.is_floating_point():
-        return value.to_dense().to(dtype)
+        return value.to(dtype)
     return value
 
 

@@ -17,6 +17,7 @@ from arena_bench.errors import RunError
 from arena_bench.metrics.base import Measurement
 from arena_bench.metrics.encoder import Encoder, Size
 from arena_bench.metrics.grouping import groups
+from arena_bench.metrics.onednn import onednn_linear_layers
 from arena_bench.metrics.precision import full_precision
 from arena_bench.metrics.sketch import CountSketch
 
@@ -52,7 +53,7 @@ class FeatureScorer:
         while True:
             try:
                 stream = torch.cuda.stream(self._stream) if self._stream else nullcontext()
-                with full_precision(self._device), stream:
+                with onednn_linear_layers(self._device), full_precision(self._device), stream:
                     return self._measure(images, originals)
             except (RuntimeError, MemoryError) as error:
                 if not is_out_of_memory(error):

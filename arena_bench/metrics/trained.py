@@ -53,7 +53,7 @@ class _Gains(TorchFunctionMode):
     ) -> Any:
         kwargs = kwargs or {}
         if func in (torch.conv2d, torch.nn.functional.linear):
-            signal, weight = args[0].to_dense(), args[1].to_dense()
+            signal, weight = args[0].to_dense(), args[1]
             channels = 1 if func is torch.conv2d else signal.ndim - 1
             # Both are centred, or a mere offset in the weights would count as tuning.
             signal = signal - signal.mean([d for d in range(signal.ndim) if d != channels], True)
