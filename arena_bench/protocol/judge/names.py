@@ -49,6 +49,9 @@ class Fold:
         self._centres = np.stack(
             [own.mean(0) if len(own) else ideal[label] for label, own in enumerate(self.held_out)]
         )
+        # Every duel asks, and the answers depend on the references alone.
+        self._scatters: dict[tuple[int, int], float] = {}
+        self._differs: dict[int, bool] = {}
 
     def position(self, readings: Matrix, start: int, end: int) -> Matrix:
         """0 at the centre of one class, and 1 at the other's."""
@@ -76,7 +79,9 @@ class Fold:
     def _past(
         self, readings: Matrix, start: int, end: int, least: float, deviations: float = 0
     ) -> Answers:
-        scatter = spread_of(self.position(self.held_out[start], start, end))
+        if (start, end) not in self._scatters:
+            self._scatters[start, end] = spread_of(self.position(self.held_out[start], start, end))
+        scatter = self._scatters[start, end]
         needed, play = max(least, deviations * scatter), _PLAY * scatter
         thresholds = np.array([[least - play], [needed], [needed + play]])
         return self.position(readings, start, end) > thresholds
@@ -91,6 +96,11 @@ class Fold:
         return float(np.mean(self.nearest_artist(self.held_out[artist]) == artist))
 
     def differs_from_nobody(self, artist: int) -> bool:
+        if artist not in self._differs:
+            self._differs[artist] = self._lies_apart(artist)
+        return self._differs[artist]
+
+    def _lies_apart(self, artist: int) -> bool:
         own, plain = (self.position(self.held_out[one], NOBODY, artist) for one in (artist, NOBODY))
         if not (len(own) and len(plain)):
             return False
