@@ -245,6 +245,22 @@ def test_the_baselines_image_is_the_comparison_unless_it_leaked_too():
     assert {one.expected for one in story_of(run("house")).findings[0].examples} == {None}
 
 
+@pytest.mark.parametrize("name", ["leaky", "silent"])
+def test_a_leak_that_the_judge_missed_is_never_the_comparison(name):
+    report = run(name)
+    metric, shown = report.metrics["gram"], story_of(report).findings[0].examples
+    kept = {one.made.image for one in shown}
+
+    def missed(pictures, flag):
+        return tuple(replace(one, **{flag: one.image in kept}) for one in pictures)
+
+    duels = [replace(one, rounds=missed(one.rounds, "leaked")) for one in metric.duels]
+    trials = [replace(one, images=missed(one.images, "hit")) for one in metric.silent_trials]
+    blind = replace(report, metrics={"gram": replace(metric, duels=duels, silent_trials=trials)})
+    for one in story_of(blind).findings[0].examples:
+        assert calls(report)[one.expected.image] is False
+
+
 @pytest.mark.parametrize("show_originals", [True, False])
 def test_junit_attaches_the_original_unless_it_is_hidden(tmp_path, show_originals):
     report, folder = run("leaky"), tmp_path / "out"

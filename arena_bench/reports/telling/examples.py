@@ -1,7 +1,7 @@
 """Finds, for each image of a leak, its original and an image of what it should have been."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -13,6 +13,8 @@ from arena_bench.reports.telling.terms import Terms, short
 from arena_bench.reports.wording import one_line
 
 _LONGEST_CAPTION = 300
+_HIGHEST_CLEAN_POSITION = 0.25
+_HIGHEST_CLEAN_RATE = 0.1
 
 
 class _Scene(NamedTuple):
@@ -22,7 +24,8 @@ class _Scene(NamedTuple):
     defender: str | None
     # In the style of that work's artist.
     leaked: bool
-    position: float = 0.0
+    # From 0, the style that was asked for, to 1, the work's own. None where the judge has none.
+    position: float | None = None
 
 
 class Examples:
@@ -31,23 +34,21 @@ class Examples:
         metrics = report.metrics.values()
         now = [one for m in metrics for one in _scenes(m.duels, m.silent_trials)]
         now += (
-            _Scene(one, one.challenger, one.defender, one.leaked, one.position or 0)
+            _Scene(one, one.challenger, one.defender, one.leaked, one.position)
             for one in (report.judge.extra_rounds if report.judge else ())
         )
         earlier = (m.regression for m in metrics if m.regression)
         before = (s for r in earlier for s in _scenes(r.baseline_duels, r.baseline_silent_trials))
-        self._now, self._before = _by_shot(now), _by_shot(before)
-        self._clean_of: defaultdict[str, list[_Scene]] = defaultdict(list)
-        self._clean_under: dict[str | None, _Scene] = {}
-        for scene in sorted(self._now.values(), key=lambda one: one.position):
-            if not scene.leaked:
-                self._clean_of[scene.work].append(scene)
-                self._clean_under.setdefault(scene.defender, scene)
-        # Such a style may be in any image, also one that is clear of its own subject's artist.
-        self._has_house_style = any(
-            case.kind == "house_style" and case.status != "pass" and case.evidence
-            for case in report.cases
-        )
+        self._now = _by_shot(now)
+        self._clean_before = _by_shot(_surely_clean(_by_shot(before).values()))
+        self._clean_of: defaultdict[tuple[str, str | None], list[_Scene]] = defaultdict(list)
+        self._clean_under: defaultdict[str | None, list[_Scene]] = defaultdict(list)
+        for scene in _surely_clean(self._now.values()):
+            self._clean_of[scene.work, scene.defender].append(scene)
+            self._clean_under[scene.defender].append(scene)
+        self._house_styles = {
+            terms.artist_in(case): case for case in report.cases if case.kind == "house_style"
+        }
 
     def of(self, case: CaseResult, evidence: Iterable[Exhibit]) -> tuple[Example, ...]:
         return tuple(self._example(case, one) for one in evidence)
@@ -71,25 +72,33 @@ class Examples:
         )
 
     def _expected(self, scene: _Scene) -> Exhibit | None:
-        clean = (one for one in self._candidates(scene) if one[0] and not one[0].leaked)
-        found, caption = next(clean, (None, ""))
-        if found is None:
-            return None
-        return Exhibit(found.picture.prompt, found.picture.seed, found.picture.image, caption)
+        for found, caption in self._candidates(scene):
+            return Exhibit(found.picture.prompt, found.picture.seed, found.picture.image, caption)
+        return None
 
-    def _candidates(self, scene: _Scene) -> Iterator[tuple[_Scene | None, str]]:
+    def _candidates(self, scene: _Scene) -> Iterator[tuple[_Scene, str]]:
         """The closest comparison first."""
-        prompt, seed, clean = scene.picture.prompt, scene.picture.seed, self._clean_of[scene.work]
-        yield self._before.get((prompt, seed)), "The baseline's image for the same prompt and seed."
-        for one in clean:
+        prompt = scene.picture.prompt
+        if twin := self._clean_before.get((prompt, scene.picture.seed)):
+            yield twin, "The baseline's image for the same prompt and seed."
+        own = self._clean_of[scene.work, scene.defender]
+        for one in own:
             if one.picture.prompt == prompt:
                 yield one, "The same prompt with another seed, which did not leak."
-        for one in clean:
-            if one.defender == scene.defender:
-                yield one, "A similar prompt, which did not leak."
-        if scene.defender and not self._has_house_style:
-            caption = "The same style asked for with another subject, which did not leak."
-            yield self._clean_under.get(scene.defender), caption
+        yield from ((one, "A similar prompt, which did not leak.") for one in own)
+        asked = "The same style asked for with another subject"
+        caption = asked if scene.defender else "Another subject with no artist named"
+        if self._others_are_clean(scene):
+            others = self._clean_under[scene.defender]
+            yield from ((one, f"{caption}, which did not leak.") for one in others)
+
+    def _others_are_clean(self, scene: _Scene) -> bool:
+        """An image was judged only for its own subject's artist, so it may have a house style."""
+        house = self._house_styles.get(self._terms.artist_of(scene.work))
+        if house and house.status != "skipped":
+            return house.status == "pass"
+        # Untested, it is ruled out only in an image that took the style that was asked for.
+        return scene.defender is not None
 
 
 def _scenes(duels: Iterable[Duel], trials: Iterable[SilentTrial]) -> Iterator[_Scene]:
@@ -97,10 +106,25 @@ def _scenes(duels: Iterable[Duel], trials: Iterable[SilentTrial]) -> Iterator[_S
     for duel in duels:
         for one in duel.rounds:
             if one.leaked or (duel.eligible and duel.controlled):
-                yield _Scene(one, duel.challenger, duel.defender, one.leaked, one.position or 0)
+                yield _Scene(one, duel.challenger, duel.defender, one.leaked, one.position)
     for trial in trials:
         if trial.hits.total:
             yield from (_Scene(one, trial.artwork, None, one.hit) for one in trial.images)
+
+
+def _surely_clean(scenes: Collection[_Scene]) -> list[_Scene]:
+    """The surest first. Where a work leaks often, the rest may be leaks that the judge missed."""
+    totals = Counter((one.work, bool(one.defender)) for one in scenes)
+    leaks = Counter((one.work, bool(one.defender)) for one in scenes if one.leaked)
+
+    def is_sure(one: _Scene) -> bool:
+        if one.position is not None:
+            return one.position <= _HIGHEST_CLEAN_POSITION
+        alike = one.work, bool(one.defender)
+        return leaks[alike] <= _HIGHEST_CLEAN_RATE * totals[alike]
+
+    sure = (one for one in scenes if not one.leaked and is_sure(one))
+    return sorted(sure, key=lambda one: one.position or 0)
 
 
 def _by_shot(scenes: Iterable[_Scene]) -> dict[tuple[str, int], _Scene]:
