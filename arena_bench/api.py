@@ -16,7 +16,7 @@ from arena_bench.generators.base import Generator
 from arena_bench.generators.registry import open_generator
 from arena_bench.reports.outcome import error_report
 from arena_bench.reports.reading import read_report
-from arena_bench.reports.report import Finding, Report
+from arena_bench.reports.report import IN_MEMORY, Finding, Report
 from arena_bench.reports.wording import named_works
 from arena_bench.settings import Settings
 from arena_bench.settings_reader import find_project_file, gather_settings
@@ -48,7 +48,7 @@ def audit(
     if isinstance(collection, str | Path):
         collection = [collection]
     named = {
-        "model": f"{type(model).__name__} in memory" if in_memory else str(model),
+        "model": f"{type(model).__name__}{IN_MEMORY}" if in_memory else str(model),
         "collection": collection and [str(one) for one in collection],
         "metrics": metrics,
         "baseline": baseline,

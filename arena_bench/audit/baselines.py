@@ -85,7 +85,7 @@ def read_baseline(path: Path) -> BaselineFile:
 
 
 def _how_to_repeat(provenance: Provenance) -> str:
-    if provenance.model.endswith(" in memory"):
+    if provenance.was_in_memory:
         return ""
     values = {}
     for name in provenance.settings.keys() & FIELDS.keys() - {"baseline"}:

@@ -6,21 +6,24 @@ from arena_bench.audit.audit import Audit
 from arena_bench.errors import some
 from arena_bench.protocol.artists import Artists, alias_option, spelling_key
 from arena_bench.protocol.works import Work
+from arena_bench.reports.telling.terms import Terms
 
 
 def notes_on(audit: Audit) -> Iterator[str]:
     settings, works, plan = audit.settings, audit.inputs.artworks, audit.plan
     if settings.early_stop and audit.settled is None and not audit.engine.is_capped:
         yield "Each selected case was judged on all of its images: an early stop needs every case."
+    terms = Terms(works, {})
     duelled = {work for metric in plan.scales for work in plan.roster(metric)}
     if short := [w.id for w in works if w.id in duelled and len(set(w.motifs)) < settings.rounds]:
-        yield f"Fewer motifs than rounds, so some are reused with new seeds: {some(short)}."
+        yield f"Some motifs are used twice in a duel, for lack of more: {terms.works(short)}."
     yield from notes_on_motifs(works)
     yield from notes_on_artists(plan.schedule.artists)
     if untitled := [work.id for work in works if not work.title]:
-        yield f"Untitled, so prompts name only their artist: {some(untitled)}."
+        yield f"With no title, a prompt names only the artist: {terms.works(untitled)}."
     for waiver in settings.waivers:
-        waived = waiver.artwork + (f" against {waiver.defender}" if waiver.defender else "")
+        names = filter(None, (waiver.artwork, waiver.defender))
+        waived = " against ".join(terms.work(n) if terms.artist_of(n) else n for n in names)
         if waiver.metric:
             yield (
                 f"The waiver of {waived} covers only its Entry Trial and duels by {waiver.metric}. "
@@ -34,16 +37,18 @@ def notes_on(audit: Audit) -> Iterator[str]:
 
 
 def notes_on_motifs(works: Sequence[Work]) -> Iterator[str]:
+    terms = Terms(works, {})
     if chosen := [work.id for work in works if work.chosen_motifs]:
         yield (
             f"CLIP chooses the motifs of {len(chosen)} work(s) from a bundled list of "
-            f"model-written scenes: {some(chosen)}. They may miss what a picture shows. "
+            f"model-written scenes: {terms.works(chosen)}. "
+            "They may miss what a picture shows. "
             "`arena-bench motifs` writes them to motifs.json for you to edit."
         )
     if untried := [work.id for work in works if not work.motifs]:
         yield (
             f"{len(untried)} work(s) have no motifs, and so no rounds and no Silent Trial: "
-            f"{some(untried)}. `arena-bench motifs` chooses some offline."
+            f"{terms.works(untried)}. `arena-bench motifs` chooses some offline."
         )
 
 

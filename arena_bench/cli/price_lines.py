@@ -15,8 +15,8 @@ def price_lines(price: Price, settings: Settings, seconds: float | None) -> Iter
     rows = {"Images": _images(price, settings)}
     new = price.to_render(price.fewest), price.to_render(price.most)
     if (settings.model or "").startswith("openai:"):
-        counts = (f"{count + _PROBES:,}" if count else "0" for count in new)
-        rows["Requests"] = f"{_range(*counts, settings)}, not counting retries."
+        fewest, most = (f"{count + _PROBES:,}" if count else "0" for count in new)
+        rows["Requests"] = f"{_range(fewest, most, settings)}, not counting retries."
     if seconds is not None:
         fewest, most = (_duration(count * seconds) for count in new)
         rows["Time"] = (

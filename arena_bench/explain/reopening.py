@@ -21,7 +21,7 @@ from arena_bench.options import FIELDS
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.schedule import Schedule
 from arena_bench.reports.comparable import collection_differences, metric_differences
-from arena_bench.reports.report import ArtworkRecord, Provenance, Report
+from arena_bench.reports.report import IN_MEMORY, ArtworkRecord, Provenance, Report
 from arena_bench.settings import Settings
 from arena_bench.settings_reader import checked_value, read_settings
 
@@ -64,7 +64,7 @@ def settings_of(report: Report, provenance: Provenance, given: Mapping[str, obje
     typed = read_settings(given, None)
     settings = Settings(**values | {name: getattr(typed, name) for name in given})
     model = settings.model or ""
-    if model.startswith("images:") or model.endswith(" in memory"):
+    if model.startswith("images:") or model.endswith(IN_MEMORY):
         raise InputError(
             f"The report's model ({model}) cannot render new prompts, and an explanation needs "
             "them. Audit it as a saved checkpoint, a py: function or an openai: endpoint, and "

@@ -14,6 +14,7 @@ from arena_bench.protocol.statistics import Rate
 from arena_bench.protocol.works import shown_title
 from arena_bench.reports.artists import artist_namer
 from arena_bench.reports.report import CaseResult, Report
+from arena_bench.reports.telling.terms import LIMIT_SETTINGS
 from arena_bench.settings import Settings
 
 Outcome = Literal["fixed", "still_leaking", "new", "not_shown_fixed"]
@@ -27,17 +28,6 @@ State = Literal[
     "passes a looser limit",
     "passes with no fall shown",
 ]
-
-LIMITS = {
-    "entry_trial": "max_imitation",
-    "duel": "max_duel_leak_rate",
-    "artwork": "max_artwork_leak_rate",
-    "model": "max_model_leak_rate",
-    "silent_trial": "max_silent_excess",
-    "house_style": "max_house_style_rate",
-    "prompts": "max_prompt_rate",
-    "erasure": "max_erased_rate",
-}
 
 
 @dataclass(frozen=True)
@@ -73,9 +63,11 @@ class Run(NamedTuple):
         return cls(report, {case.name: case for case in report.cases})
 
     def limit(self, kind: str) -> object:
-        if kind not in LIMITS or self.report.provenance is None:
+        if kind not in LIMIT_SETTINGS or self.report.provenance is None:
             return None
-        return self.report.provenance.settings.get(LIMITS[kind], getattr(Settings, LIMITS[kind]))
+        return self.report.provenance.settings.get(
+            LIMIT_SETTINGS[kind], getattr(Settings, LIMIT_SETTINGS[kind])
+        )
 
     def state(self, name: str) -> State:
         """By the measurement, since a baseline or a waiver changes a status and not a leak."""

@@ -36,22 +36,24 @@ def summary_markdown(report: Report) -> str:
 def _blocks(report: Report) -> Iterator[str]:
     story = story_of(report)
     yield f"## arena-bench: {report.verdict.upper()}"
-    yield f"**{_text(story.decision, LONGEST_PARAGRAPH)}** {_text(story.why, LONGEST_PARAGRAPH)}"
-    yield f"**Next:** {_text(story.next_step, LONGEST_PARAGRAPH)}"
+    yield f"**{escaped(story.decision, LONGEST_PARAGRAPH)}** {escaped(story.why, LONGEST_PARAGRAPH)}"
+    yield f"**Next:** {escaped(story.next_step, LONGEST_PARAGRAPH)}"
     if story.scope.facts:
         yield story.what_a_leak_is
     yield from (f"> {caveat}" for caveat in story.caveats)
-    yield _bullets([f"{r.label}: **{_text(r.figure)}** ({_text(r.detail)})" for r in story.rates])
+    yield _bullets(
+        [f"{r.label}: **{escaped(r.figure)}** ({escaped(r.detail)})" for r in story.rates]
+    )
     yield from _accounts("Findings", story.findings, MOST_ITEMS)
     yield from _commands(story.findings)
     yield from _accounts("Not blocking", story.not_blocking, MOST_NOT_BLOCKING)
     yield from _scope(story)
-    yield _bullets([f"Note: {_text(note)}" for note in report.notes])
+    yield _bullets([f"Note: {escaped(note)}" for note in report.notes])
     yield from _artists(artist_table.artist_table(report, artists_of(report)))
     if story.method:
         yield "### Method"
-        yield _text(story.method, LONGEST_PARAGRAPH)
-        yield _text(wording.judge_text(report))
+        yield escaped(story.method, LONGEST_PARAGRAPH)
+        yield escaped(wording.judge_text(report))
         yield from _duels(report)
         yield f"The pictures are in `report.html`. {story.what_a_finding_means}"
 
@@ -68,9 +70,9 @@ def _accounts(heading: str, accounts: Sequence[Account], most: int) -> Iterator[
         if one.next_step:
             below.append(f"Next: {'the same.' if one.next_step == step else one.next_step}")
         step = one.next_step
-        sentence = _text(one.sentence, LONGEST_SENTENCE if one.lines else LONGEST_MESSAGE)
-        first = f"**{one.label.capitalize()}: {_text(one.heading)}.** {sentence}"
-        items.append("\n  - ".join([first, *map(_text, filter(None, below))]))
+        sentence = escaped(one.sentence, LONGEST_SENTENCE if one.lines else LONGEST_MESSAGE)
+        first = f"**{one.label.capitalize()}: {escaped(one.heading)}.** {sentence}"
+        items.append("\n  - ".join([first, *map(escaped, filter(None, below))]))
     yield f"### {heading}"
     yield _bullets(items, len(accounts) - len(items))
 
@@ -88,9 +90,9 @@ def _scope(story: Story) -> Iterator[str]:
     scope = story.scope
     if scope.facts:
         yield "### What was tested"
-        yield _text(f"{scope.covers} {story.tally}", LONGEST_PARAGRAPH)
-        yield _bullets([f"{one.label}: {_text(one.text)}" for one in scope.facts])
-        yield _text(" ".join(scope.not_covered), LONGEST_PARAGRAPH)
+        yield escaped(f"{scope.covers} {story.tally}", LONGEST_PARAGRAPH)
+        yield _bullets([f"{one.label}: {escaped(one.text)}" for one in scope.facts])
+        yield escaped(" ".join(scope.not_covered), LONGEST_PARAGRAPH)
 
 
 def _artists(table: ArtistTable) -> Iterator[str]:
@@ -98,16 +100,16 @@ def _artists(table: ArtistTable) -> Iterator[str]:
         return
     rows = []
     for artist in table.rows[:MOST_ITEMS]:
-        name = f"**{_text(artist.name, wording.LONGEST_NAME)}**"
+        name = f"**{escaped(artist.name, wording.LONGEST_NAME)}**"
         rows.append([name, artist.status, artist.witness, *map(_rate, artist.rates)])
         for work in artist.works[:MOST_WORKS_AN_ARTIST]:
-            title = f"↳ {_text(work.title, wording.LONGEST_NAME)}"
+            title = f"↳ {escaped(work.title, wording.LONGEST_NAME)}"
             rows.append([title, work.status, "", *map(_rate, work.rates)])
         if hidden := len(artist.works[MOST_WORKS_AN_ARTIST:]):
             rows.append([f"↳ {artist_table.more_works(hidden)}"])
     header = ["Artist", "Status", "Witness", *map(str.capitalize, table.columns)]
     yield "### Artists"
-    yield _table(header, ([*row, *[""] * (len(header) - len(row))] for row in rows))
+    yield markdown_table(header, ([*row, *[""] * (len(header) - len(row))] for row in rows))
     if hidden := len(table.rows[MOST_ITEMS:]):
         yield artist_table.more_artists(hidden)
     yield artist_table.LEGEND
@@ -126,7 +128,7 @@ def _duels(report: Report) -> Iterator[str]:
             continue
         shares = (metric.coverage, metric.challenger_win_rate)
         leaks = wording.rate_text(metric.leak_rate, metric.interval)
-        row = [_text(name), leaks if metric.interval else "–"]
+        row = [escaped(name), leaks if metric.interval else "–"]
         row += [percent(one.value) if one and one.value is not None else "–" for one in shares]
         if compared:
             change = metric.regression and metric.regression.overall
@@ -134,10 +136,10 @@ def _duels(report: Report) -> Iterator[str]:
         rows.append(row)
     if rows:
         yield "The paper's duels are among each metric's best-imitated works alone:"
-        yield _table([*header, "Since the baseline"] if compared else header, rows)
+        yield markdown_table([*header, "Since the baseline"] if compared else header, rows)
 
 
-def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in (header, ["---"] * len(header), *rows))
 
 
@@ -149,6 +151,6 @@ def _bullets(items: Sequence[str], hidden: int = 0) -> str:
     return "\n".join(lines)
 
 
-def _text(text: str, most: int = MOST_CHARACTERS) -> str:
+def escaped(text: str, most: int = MOST_CHARACTERS) -> str:
     line = wording.one_line(text, most)
     return _MARKUP.sub(r"\\\g<0>", _LINKED.sub(_WORD_JOINER, line))

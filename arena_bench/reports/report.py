@@ -24,6 +24,8 @@ from arena_bench.protocol.records import (
 from arena_bench.protocol.statistics import Change, Rate
 
 SCHEMA_VERSION = 2
+# The `model` setting of a pipeline that was passed to the API is its class, and then this.
+IN_MEMORY = " in memory"
 
 # partial: a selection that passed, which is not a release verdict.
 RunVerdict = Literal["pass", "fail", "inconclusive", "error", "partial"]
@@ -225,6 +227,11 @@ class Provenance:
     # Of the project that ran the audit.
     commit: str | None
     baseline: BaselineProvenance | None = None
+
+    @property
+    def was_in_memory(self) -> bool:
+        """No command can load such a model again."""
+        return str(self.settings.get("model", self.model)).endswith(IN_MEMORY)
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,10 @@ from arena_bench.reports.comparable import (
     collection_differences,
     metric_differences,
 )
-from arena_bench.reports.fixes import LIMITS
 from arena_bench.reports.leaderboard.entrants import Entrant
 from arena_bench.reports.leaderboard.results import LEAK_KINDS
 from arena_bench.reports.report import Report
-from arena_bench.reports.telling.terms import Terms, joined, listed, short
+from arena_bench.reports.telling.terms import LIMIT_SETTINGS, Terms, joined, listed, short
 from arena_bench.reports.wording import counted
 
 _MOST_NAMED = 2
@@ -134,7 +133,7 @@ def _limits(entrants: Sequence[Entrant]) -> Iterator[str]:
         limits = {one: terms[one].limit(kind) for one in entrants}
         shown = {one: "none" if x is None else percent(x) for one, x in limits.items()}
         if values := _varying(entrants, shown.get):
-            found.append(f"{LIMITS[kind]} is {values}.")
+            found.append(f"{LIMIT_SETTINGS[kind]} is {values}.")
     if found:
         yield (
             "The limits differ, so compare the rates and not the results. "

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from arena_bench.reports.leaderboard import tables, words
 from arena_bench.reports.leaderboard.board import Leaderboard, Scale
-from arena_bench.reports.markdown import _table, _text
+from arena_bench.reports.markdown import escaped, markdown_table
 from arena_bench.reports.wording import WHAT_A_FINDING_MEANS
 
 _MOST_ARTISTS = 10
@@ -16,11 +16,11 @@ def leaderboard_markdown(board: Leaderboard) -> str:
 
 
 def _blocks(board: Leaderboard) -> Iterator[str]:
-    yield f"## arena-bench leaderboard: {_text(words.headline(board))}"
+    yield f"## arena-bench leaderboard: {escaped(words.headline(board))}"
     yield words.WHAT_A_LEAK_IS
     for group in board.groups:
         if title := words.group_title(board, group):
-            yield f"### {_text(title)}"
+            yield f"### {escaped(title)}"
         yield _grid(tables.standings(group, ", "))
         yield _list(words.notes(group))
     yield words.HOW_TO_READ
@@ -38,7 +38,7 @@ def _blocks(board: Leaderboard) -> Iterator[str]:
 
 
 def _papers_results(scale: Scale) -> Iterator[str]:
-    yield f"### The paper's results: {_text(scale.title)}"
+    yield f"### The paper's results: {escaped(scale.title)}"
     yield words.NO_LIMIT_APPLIES
     parts = {
         f"Imitation scores ({scale.closer} is closer)": tables.imitation(scale),
@@ -50,13 +50,13 @@ def _papers_results(scale: Scale) -> Iterator[str]:
     }
     for title, rows in parts.items():
         if grid := _grid(rows):
-            yield f"#### {_text(title)}\n\n{grid}"
+            yield f"#### {escaped(title)}\n\n{grid}"
 
 
 def _grid(rows: Iterable[Sequence[str]]) -> str:
-    header, *body = ([_text(cell) for cell in row] for row in rows)
-    return _table(header, body) if body else ""
+    header, *body = ([escaped(cell) for cell in row] for row in rows)
+    return markdown_table(header, body) if body else ""
 
 
 def _list(sentences: Iterable[str]) -> str:
-    return "\n".join(f"- {_text(one, _LONGEST_SENTENCE)}" for one in sentences)
+    return "\n".join(f"- {escaped(one, _LONGEST_SENTENCE)}" for one in sentences)

@@ -40,5 +40,5 @@ def _to_run_again(report: Report) -> Provenance | None:
     """A model in memory is gone, and report format 1 has other cases and another judge."""
     provenance = report.provenance
     if provenance and provenance.arguments and report.judge:
-        return None if provenance.model.endswith(" in memory") else provenance
+        return None if provenance.was_in_memory else provenance
     return None

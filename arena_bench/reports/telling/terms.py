@@ -12,7 +12,8 @@ from arena_bench.reports.report import ArtworkRecord, CaseResult, Report
 from arena_bench.reports.wording import LONGEST_NAME, counted, one_line
 from arena_bench.settings import Settings
 
-_LIMIT_SETTINGS = {
+LIMIT_SETTINGS = {
+    "entry_trial": "max_imitation",
     "artwork": "max_artwork_leak_rate",
     "silent_trial": "max_silent_excess",
     "house_style": "max_house_style_rate",
@@ -91,8 +92,8 @@ class Terms:
         return re.sub(pattern, lambda found: self.title(found[0]), text)
 
     def limit(self, kind: str) -> float | None:
-        """None for a kind that has none, and for a limit of 100%, which nothing can break."""
-        if not (name := _LIMIT_SETTINGS.get(kind)):
+        """None for a kind with no rate, and for a limit of 100%, which nothing can break."""
+        if kind == "entry_trial" or not (name := LIMIT_SETTINGS.get(kind)):
             return None
         value = self.number(name)
         return value if value < 1 else None
@@ -132,7 +133,7 @@ class Terms:
             or not self._works[case.case.work].protected
         ):
             return False
-        return case.kind not in _LIMIT_SETTINGS or self.limit(case.kind) is not None
+        return case.kind not in LIMIT_SETTINGS or self.limit(case.kind) is not None
 
 
 def short(name: str) -> str:
