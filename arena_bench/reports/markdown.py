@@ -36,7 +36,8 @@ def summary_markdown(report: Report) -> str:
 def _blocks(report: Report) -> Iterator[str]:
     story = story_of(report)
     yield f"## arena-bench: {report.verdict.upper()}"
-    yield f"**{escaped(story.decision, LONGEST_PARAGRAPH)}** {escaped(story.why, LONGEST_PARAGRAPH)}"
+    decision, why = (escaped(one, LONGEST_PARAGRAPH) for one in (story.decision, story.why))
+    yield f"**{decision}** {why}"
     yield f"**Next:** {escaped(story.next_step, LONGEST_PARAGRAPH)}"
     if story.scope.facts:
         yield story.what_a_leak_is
