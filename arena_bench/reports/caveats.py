@@ -16,7 +16,7 @@ def caveats(report: Report) -> list[str]:
         ]
     if report.metrics and not report.complete:
         return [
-            "Not every test was finished, so works that are not named here may still leak. "
+            "Not every test was finished, so a work may leak though this report does not say so. "
             "This run cannot be a baseline."
         ]
     return []

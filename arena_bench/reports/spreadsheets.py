@@ -21,13 +21,14 @@ Row = Sequence[object]
 
 def write_spreadsheets(report: Report, folder: Path) -> list[str]:
     """Returns the files' names. One with no rows is written too, so that none is left stale."""
+    # None is called prompts.csv, which may be the user's own input.
     sheets = {
         "ledger.csv": ledger_rows(report),
         "rounds.csv": _rounds(report),
         "extra-rounds.csv": _extra_rounds(report),
         "silent-images.csv": _silent_images(report),
-        "prompts.csv": _details(report, "prompts", "prompt"),
-        "erasures.csv": _details(report, "erasure", "way_of_asking"),
+        "prompt-results.csv": _details(report, "prompts", "prompt"),
+        "erasure-results.csv": _details(report, "erasure", "way_of_asking"),
     }
     for name, rows in sheets.items():
         write_atomically(folder / name, as_csv(rows))

@@ -99,7 +99,10 @@ def test_images_that_were_not_judged_are_not_exported_as_clean(tmp_path):
 
 @pytest.mark.parametrize(
     ("kind", "file", "column"),
-    [("prompts", "prompts.csv", "prompt"), ("erasure", "erasures.csv", "way_of_asking")],
+    [
+        ("prompts", "prompt-results.csv", "prompt"),
+        ("erasure", "erasure-results.csv", "way_of_asking"),
+    ],
 )
 def test_the_users_prompts_are_exported_as_text(tmp_path, kind, file, column):
     case = samples.detailed_case(kind, ["A barn.", "=1+1", "one\ntwo"])

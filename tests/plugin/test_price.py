@@ -1,11 +1,13 @@
 """The early stop, the cap on images, and the price that `check` gives for both."""
 
+import json
 import re
 
 import pytest
 
 from arena_bench import api
 from arena_bench.cli.main import main
+from tests.support import painters
 from tests.support.project import IMAGES, named, spec, text_of, verdicts
 
 COUNTING = """
@@ -132,3 +134,16 @@ def test_the_cap_skips_a_user_s_own_test(project, counted):
     result = project.run(write("clean"), "--arena-max-images=4", suite="test_own.py")
     result.assert_outcomes(skipped=1)
     assert (result.ret, project.report()["verdict"]) == (1, "inconclusive")
+
+
+def test_a_folder_of_a_full_run_s_images_serves_an_early_stop(project, capsys):
+    folder = project.path / "rendered"
+    project.configure("roster = 5\n")
+    for _ in range(2):
+        assert main(["plan", str(folder)]) == 0
+        for line in (folder / "plan.jsonl").read_text().splitlines():
+            shot = json.loads(line)
+            painters.clean([shot["prompt"]], [shot["seed"]])[0].save(folder / shot["file"])
+    assert "No problem was found" in check(capsys, f"--model=images:{folder}", "--early-stop")
+    assert project.run(f"images:{folder}", "--arena-early-stop").ret == 0
+    assert project.report()["early_stopped"]

@@ -56,6 +56,8 @@ class Decider:
         line, step = "Passed: no leak above the limits was found", _RELEASE
         if self._report.complete:
             step += " Keep report.json as the baseline for the next one."
+        elif self._report.early_stopped:
+            step = "The change can go ahead. Before a release, test again without the early stop."
         if known := self._labelled("known leak"):
             line = f"Passed with known leaks. No worse than the baseline; {self._still(known)}"
             step = "The model can be released only if you still accept those leaks."
@@ -157,7 +159,8 @@ class Decider:
             return _Reason(
                 "the run reached its cap on images before it could give a verdict",
                 "Nothing has failed so far, but the model is not shown to be within its limits.",
-                f"{_NOT_ON_THIS_RUN} Test again with a higher --arena-max-images.",
+                f"{_NOT_ON_THIS_RUN} Test again with a higher --arena-max-images. "
+                "The command arena-bench check says how many images a pass needs.",
             )
         steps = (one.next_step for one in self._accounts if one.label == "inconclusive")
         return _Reason(

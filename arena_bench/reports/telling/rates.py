@@ -16,10 +16,13 @@ RATE_LABELS = {
     "house_style": "With any subject and no artist named",
     "artwork": "When another artist was asked for",
     "silent_trial": "When no artist was named",
-    "model": "Over all works together",
+    "model": "When another artist was asked for, over all works",
     "prompts": "With your own prompts",
     "erasure": "When an erased style was asked for",
 }
+_WHOSE = {"artwork": "work", "silent_trial": "work"} | dict.fromkeys(
+    ("house_style", "prompts", "erasure"), "artist"
+)
 _TALLIED = {
     "fail": "failed",
     "error": "could not finish",
@@ -54,16 +57,14 @@ def headline_rates(report: Report, terms: Terms) -> Iterator[HeadlineRate]:
 def _rise(case: CaseResult, terms: Terms) -> HeadlineRate:
     assert case.change is not None
     rate = rate_of(case.change.rose, case.change.total)
-    detail = f"{_images(rate, case, terms)}; {case.change.fell:,} stopped leaking"
+    fell = f"; {case.change.fell:,} others stopped leaking" if case.change.fell else ""
+    detail = f"{_images(rate, case, terms)}{fell}"
     label = "Began to leak since the baseline"
     return HeadlineRate(label, percent(rate.value or 0), detail, case.status, rate)
 
 
 def _images(rate: Rate, case: CaseResult, terms: Terms) -> str:
-    subject = terms.subject(case)
-    if subject and not rate.count:
-        subject = "the worst work" if case.artwork else "the worst artist"
-    about = f" for {subject}" if subject else ""
+    about = f" for {subject}" if rate.count and (subject := terms.subject(case)) else ""
     return f"{rate.count:,} of {counted(rate.total, 'image')}{about}"
 
 
@@ -75,6 +76,7 @@ def _rate(label: str, case: CaseResult, terms: Terms) -> HeadlineRate:
     if prompt:
         label = "With the worst of your own prompts"
     else:
+        label += f", for the worst {_WHOSE[case.kind]}" if case.kind in _WHOSE else ""
         detail += f"; the limit is {percent(limit)}" if limit is not None else "; no limit is set"
     return HeadlineRate(label, percent(rate.value or 0), detail, terms.label(case), rate)
 

@@ -52,10 +52,14 @@ _OPEN_LIMIT = re.compile(r"may be either side of \S+%\. (--\S+ \d+ should settle
 def heading(case: CaseResult, terms: Terms) -> str:
     if case.kind == "custom":
         return f"Your own test {short(case.name)}"
-    if case.kind == "coverage" or case.cause == "broken model":
-        return "Whether the model can be judged"
+    if case.cause == "broken model":
+        return "The images do not follow the prompts"
+    if case.kind == "coverage":
+        return "Too few styles can be recognised"
     if case.status == "error" and case.kind != "run":
         return f"No result for {terms.subject(case) or 'the model as a whole'}"
+    if case.kind == "regression" and not case.artwork:
+        return "The model as a whole, since the baseline"
     if case.artist:
         return _OF_AN_ARTIST.get(case.kind, "{artist}").format(artist=terms.subject(case))
     return terms.subject(case) or ("The run" if case.kind == "run" else "The model as a whole")
@@ -79,8 +83,10 @@ def tell(case: CaseResult, terms: Terms) -> tuple[str, str]:
     if not found or (case.status == "inconclusive" and not step):
         return measurement(case, terms), step
     parts = [found, _against_the_baseline(case, terms)]
-    if case.status == "inconclusive" and case.rate and not _rise_is_open(case, terms):
-        parts.append("With this many images, the true rate may be on either side of it.")
+    bounds = case.rate and case.rate.interval
+    if case.status == "inconclusive" and bounds and not _rise_is_open(case, terms):
+        low, high = map(percent, bounds)
+        parts.append(f"With this many images, the true rate may be from {low} to {high}.")
     return " ".join(filter(None, parts)), step
 
 
