@@ -5,6 +5,8 @@ from collections.abc import Callable
 from arena_bench.settings import Settings
 
 MOST_IMAGES = 64
+# From 64 rows on, diffusers' upsamplers undo channels_last, which costs a small model about 8%.
+_MOST_IMAGES_ON_CPU = 60
 # Pixels a batch.
 _ON_CPU = 64 * 64 * 64
 _FIRST_ON_GPU = 2**20
@@ -22,8 +24,10 @@ class BatchSizer:
     def __init__(
         self, settings: Settings, device_type: str, pixels: int, fits_double: Callable[[], bool]
     ) -> None:
+        most = _MOST_IMAGES_ON_CPU if device_type == "cpu" else MOST_IMAGES
+
         def images(budget: int) -> int:
-            return max(1, min(budget // pixels, MOST_IMAGES))
+            return max(1, min(budget // pixels, most))
 
         budget = _FIRST_ON_GPU if device_type in ("cuda", "mps") else _ON_CPU
         if device_type == "cuda" and settings.compile:

@@ -84,7 +84,7 @@ def test_no_memory_for_one_image_names_the_remedy():
         run(borrow_pipeline(pipeline, settings_for()))
 
 
-@pytest.mark.parametrize(("side", "size"), [(32, 64), (64, 64), (256, 4), (512, 1), (1024, 1)])
+@pytest.mark.parametrize(("side", "size"), [(32, 60), (64, 60), (256, 4), (512, 1), (1024, 1)])
 def test_on_the_cpu_the_image_size_decides_the_batch(side, size):
     assert settle("cpu", lambda images: 0.1 + images / 100, side)[-1] == size
 
