@@ -4,9 +4,9 @@ RESULTS = pytest.StashKey[list]()
 
 
 @pytest.fixture(autouse=True)
-def keep_figures(request, benchmark):
+def keep_figures(request):
     yield
-    if benchmark.extra_info:
+    if (benchmark := request.node.funcargs.get("benchmark")) and benchmark.extra_info:
         request.config.stash.setdefault(RESULTS, []).append(
             (request.node.name, benchmark.extra_info)
         )

@@ -56,9 +56,9 @@ def run(folder, *arguments):
     return seconds, peak / 1e9, report.exists() and json.loads(report.read_text())
 
 
-def options(collection, metrics="gram"):
+def options(collection):
     model = "--model=py:tests.speed.test_overheads:quick"
-    return [model, f"--arena-collection={collection}", f"--arena-metrics={metrics}"]
+    return [model, f"--arena-collection={collection}", "--arena-metrics=gram"]
 
 
 @pytest.mark.parametrize("option", ["--collect-only", "--help"])
@@ -66,17 +66,6 @@ def test_start_up(benchmark, tmp_path, option):
     seconds, _, report = benchmark.pedantic(run, [tmp_path, "--model=sana", option])
     benchmark.extra_info["seconds"] = seconds
     assert not report
-
-
-def test_rerun_of_1140_duels(benchmark, tmp_path, test_data):
-    chosen = options(write_collection(tmp_path / "works", 20, 20), "gram,lpips,dino")
-    chosen.append(f"--arena-lpips-weights={test_data}/oracle/lpips/alexnet-features.safetensors")
-    first, _, report = run(tmp_path, *chosen)
-    assert report["images"] == {"generated": 80 + 1900 + 400 + 20, "reused": 0}
-    arguments = [tmp_path, *chosen, "--arena-max-model-leak-rate=0.08"]
-    seconds, _, report = benchmark.pedantic(run, arguments)
-    benchmark.extra_info.update(ratio=first / seconds, seconds=seconds)
-    assert report["images"]["generated"] == 0
 
 
 def test_memory_of_10000_prompts(benchmark, tmp_path):

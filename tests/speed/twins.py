@@ -7,10 +7,34 @@ import diffusers
 import torch
 import transformers
 
+from arena_bench.generators.base import Identity
+from arena_bench.generators.diffusion.borrowed import traits_of
+from arena_bench.generators.diffusion.families import family_of, generation_of
+from arena_bench.generators.diffusion.generator import DiffusionGenerator
+from arena_bench.generators.diffusion.traits import with_defaults
 from tests.support.tiny_pipelines import SANA_FLOW, SD_BETAS, clip_tokenizer, gemma_tokenizer
 
 TWINS = ("sd15", "sdxl", "sana")
 DTYPES = {"sd15": torch.float16, "sdxl": torch.float16, "sana": torch.bfloat16}
+
+
+class TwinGenerator(DiffusionGenerator):
+    def __init__(self, pipeline, settings):
+        self.pipeline, family = pipeline, family_of(type(pipeline).__name__)
+        settings = with_defaults(traits_of(pipeline), settings)
+        super().__init__(Identity("twin", {}, generation_of(settings)), family, settings, [])
+
+    def spare_tokens(self, prompts):
+        return None
+
+    def _pipeline_class(self):
+        return type(self.pipeline)
+
+    def _load_tokenizers(self):
+        return []
+
+    def _load_pipeline(self):
+        return self.pipeline
 
 
 def build_twin(name, device):

@@ -3,6 +3,7 @@ import pytest
 import torch
 
 from tests.generators.diffusion.rendering import SHOTS, plain
+from tests.speed.floors import work_of_an_image
 from tests.speed.twins import TWINS, build_twin, randomise
 from tests.support.tiny_pipelines import build_pipeline
 
@@ -12,6 +13,12 @@ PARAMETERS = {
     "sdxl": SD_PARTS | {"unet": 2_567_463_684, "text_encoder_2": 694_659_840},
     "sana": {"vae": 312_250_275, "text_encoder": 2_614_341_888, "transformer": 1_604_641_952},
 }
+# Of one image at 25 steps with guidance. SD 1.5's scheduler calls the UNet 26 times.
+TERAFLOPS = {
+    "sd15": {"text": 0.0133, "denoiser": 52 * 0.803, "decoder": 2.51},
+    "sdxl": {"text": 0.111, "denoiser": 50 * 6.76, "decoder": 10.47},
+    "sana": {"text": 4.01, "denoiser": 50 * 2.97, "decoder": 8.37},
+}
 
 
 def models_of(pipeline):
@@ -19,9 +26,13 @@ def models_of(pipeline):
 
 
 @pytest.mark.parametrize("name", TWINS)
-def test_a_twin_has_the_real_models_size(name):
-    models = models_of(build_twin(name, "meta"))
+def test_a_twin_has_the_real_models_size_and_work(name):
+    pipeline = build_twin(name, "meta")
+    models = models_of(pipeline)
     assert {part: model.num_parameters() for part, model in models.items()} == PARAMETERS[name]
+    work = work_of_an_image(pipeline, num_inference_steps=25, guidance_scale=7.5)
+    counted = {stage: one.flops / 1e12 for stage, one in work.items()}
+    assert counted == pytest.approx(TERAFLOPS[name], rel=0.005)
 
 
 @pytest.mark.parametrize("family", ["sdxl", "sana"])
