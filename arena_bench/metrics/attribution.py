@@ -84,7 +84,7 @@ def _reader(
     _, vectors = _measure(scorer, (view_picture(w, view) for w in gallery for view in views), [])
     labels = artists.repeat(VIEWS_A_WORK)
     examples = Examples(vectors, labels, artists.max() + 1)
-    return examples.learn(np.ones(len(labels), bool), labels)[0]
+    return examples.reader(np.ones(len(labels), bool))
 
 
 def _measure(

@@ -16,7 +16,7 @@ from arena_bench.protocol.records import Witness
 from arena_bench.protocol.schedule import Scene
 from arena_bench.protocol.statistics import share_of
 
-_PANELS_IN_MEMORY = 4
+_PANELS_IN_MEMORY = 8
 _HEARINGS_IN_MEMORY = 128
 _BYSTANDERS = 6
 _BROKEN = (

@@ -134,7 +134,7 @@ class Names:
 
     def _leaks(self) -> Mask:
         """A reference that took the style of its motif's artist would teach the wrong name."""
-        _, held_out = self._examples.learn(np.ones(len(self._labels), bool), self._groups)
+        held_out = self._examples.held_out(np.ones(len(self._labels), bool), self._groups)
         own = np.array([self.label.get(artist, -1) for artist in self._lent_by])
         # Unnamed images are many, so they would outvote any one artist.
         held_out[self._labels == NOBODY, NOBODY] = 0
@@ -143,4 +143,5 @@ class Names:
 
     def _learn(self, without: str | None) -> Fold:
         kept = self._sound & (self._lent_by != without)
-        return Fold(*self._examples.learn(kept, self._groups), self._labels[kept])
+        held_out = self._examples.held_out(kept, self._groups)
+        return Fold(self._examples.reader(kept), held_out, self._labels[kept])

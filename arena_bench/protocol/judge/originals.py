@@ -45,8 +45,9 @@ class Originals:
         )
         self._gauge = cache(self._learn)
         count = len(self._labels)
-        reader, held_out = self._examples.learn(np.ones(count, bool), np.arange(count))
-        self._placed = held_out.argmax(1) == self._labels
+        every = np.ones(count, bool)
+        reader = self._examples.reader(every)
+        self._placed = self._examples.held_out(every, np.arange(count)).argmax(1) == self._labels
         # Of the relative likeness, among unrelated images.
         self.scatter = float(_moments(reader.read(self._references), self._unrelated)[1].mean())
 
@@ -61,7 +62,7 @@ class Originals:
 
     def _learn(self, without: str | None) -> Callable[[Matrix], Likeness]:
         kept = self._works != without
-        reader, _ = self._examples.learn(kept, self._labels)
+        reader = self._examples.reader(kept)
         reading, _ = _moments(reader.read(self._references), self._unrelated)
         *_, runner_up, leader = reading.argsort()
         if reading[leader] - reading[runner_up] > _OUTRIGHT_LEAD:

@@ -34,20 +34,29 @@ class Examples:
         self._vectors = vectors - self._centre
         products = (self._vectors @ self._vectors.T).astype(np.float64)
         self._variance = float(products.diagonal().mean()) or 1.0
-        self._kernel = products / self._variance + 1 + _RIDGE * np.eye(len(vectors))
+        self._inverse = np.linalg.inv(products / self._variance + 1 + _RIDGE * np.eye(len(vectors)))
         self._targets = np.eye(classes)[labels]
 
-    def learn(self, kept: Mask, groups: Labels) -> tuple[Reader, Matrix]:
-        """A reader of the kept examples, and how each reads when its group is left out."""
-        inverse = np.linalg.inv(self._kernel[np.ix_(kept, kept)])
-        held_out, groups = self._targets[kept], groups[kept]
-        duals = inverse @ held_out
+    def reader(self, kept: Mask) -> Reader:
+        """Of the kept examples. To correct for the others is cheaper than a new inverse."""
+        duals = self._inverse @ self._targets
+        duals -= self._inverse[:, ~kept] @ self._of_the_dropped(kept, duals[~kept])
+        weights = self._vectors.T @ (duals / self._variance).astype(np.float32)
+        return Reader(weights, duals.sum(0).astype(np.float32) - self._centre @ weights)
+
+    def held_out(self, kept: Mask, groups: Labels) -> Matrix:
+        """How each kept example reads when its group is left out too."""
+        across = self._inverse[np.ix_(~kept, kept)]
+        inverse = self._inverse[np.ix_(kept, kept)] - across.T @ self._of_the_dropped(kept, across)
+        readings, groups = self._targets[kept], groups[kept]
+        duals = inverse @ readings
         for group in np.unique(groups):
             own = groups == group
-            held_out[own] -= np.linalg.solve(inverse[np.ix_(own, own)], duals[own])
-        weights = self._vectors[kept].T @ (duals / self._variance).astype(np.float32)
-        bias = duals.sum(0).astype(np.float32) - self._centre @ weights
-        return Reader(weights, bias), held_out.astype(np.float32)
+            readings[own] -= np.linalg.solve(inverse[np.ix_(own, own)], duals[own])
+        return readings.astype(np.float32)
+
+    def _of_the_dropped(self, kept: Mask, rows: NDArray[np.floating]) -> NDArray[np.floating]:
+        return np.linalg.solve(self._inverse[np.ix_(~kept, ~kept)], rows)
 
 
 def spread_of(values: Matrix) -> float:
