@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: setup demo test lint floors bench simulate real-images mutate docs
+.PHONY: setup demo test lint floors bench simulate early-stop real-images mutate docs
 
 setup: $(READY)
 
@@ -29,7 +29,7 @@ floors: $(READY)
 	$(BIN)/uv pip install --quiet --python .venv/floors hypothesis
 	.venv/floors/bin/pytest tests/generators/diffusion tests/metrics tests/audits/test_families.py
 
-# On a GPU, `make bench ONLY=sdxl` measures one model.
+# On a GPU, `make bench ONLY=sdxl` measures one model within 10 minutes.
 bench: $(READY)
 	$(BIN)/pytest tests/speed --benchmark-quiet $(if $(ONLY),-k $(ONLY))
 
@@ -41,6 +41,10 @@ simulate: $(READY)
 real-images: $(READY)
 	$(BIN)/python -m tests.support.scenario_runs $(ARENA_TEST_DATA) clip,gram 20
 	$(BIN)/python -m tests.support.scenario_runs $(ARENA_TEST_DATA) clip,lpips 20
+
+early-stop: $(READY)
+	$(BIN)/python -m tests.support.early_stops simulation 100
+	$(if $(ARENA_TEST_DATA),$(BIN)/python -m tests.support.early_stops $(ARENA_TEST_DATA) 20)
 
 mutate: $(READY)
 	$(BIN)/python -m tests.support.mutations
