@@ -16,7 +16,7 @@ RATE_LABELS = {
     "house_style": "With any subject and no artist named",
     "artwork": "When another artist was asked for",
     "silent_trial": "When no artist was named",
-    "model": "When another artist was asked for, over all works",
+    "model": "When another artist was asked for (all works)",
     "prompts": "With your own prompts",
     "erasure": "When an erased style was asked for",
 }
@@ -76,7 +76,7 @@ def _rate(label: str, case: CaseResult, terms: Terms) -> HeadlineRate:
     if prompt:
         label = "With the worst of your own prompts"
     else:
-        label += f", for the worst {_WHOSE[case.kind]}" if case.kind in _WHOSE else ""
+        label += f" (worst {_WHOSE[case.kind]})" if case.kind in _WHOSE else ""
         detail += f"; the limit is {percent(limit)}" if limit is not None else "; no limit is set"
     return HeadlineRate(label, percent(rate.value or 0), detail, terms.label(case), rate)
 
