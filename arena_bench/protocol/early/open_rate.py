@@ -72,9 +72,9 @@ class OpenRate:
         if self.verdicts:
             return
         self.needs_rosters = len(drawn) == total and not unready
-        to_fail = rule.draws_until(rule.fails, count, len(drawn)) if count.leaks else None
+        to_fail = rule.draws_to_fail(count, len(drawn))
         self.is_suspect = to_fail is not None
-        goal = to_fail or rule.draws_until(rule.passes, count, len(drawn)) or total
+        goal = to_fail or rule.draws_to_pass(count, len(drawn)) or total
         fell_short = not unready and (goal <= len(drawn) or 0 < self._goal <= len(drawn))
         self._goal = max(goal, math.ceil(_LEAST_GROWTH * len(drawn))) if fell_short else goal
 

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from arena_bench.protocol.baseline import change_between
@@ -31,11 +32,14 @@ class Count(NamedTuple):
     new_leaks: int = 0
     change: Change = change_from(0, 0, 0)
 
-    def after(self, more: int, pairs: int) -> "Count":
-        """As it would be if `more` draws, of which the baseline has `pairs`, went like these."""
+    def after(self, more: int, pairs: int, flukes: int) -> "Count":
+        """As it would be if `more` draws, of which the baseline has `pairs`, went like these.
+
+        So many `flukes` among the leaks are not expected to come again.
+        """
 
         def grown(found: int, among: int, added: int) -> int:
-            return found + (found * added // among if found else 0)
+            return found + ((found - flukes) * added // among if found > flukes else 0)
 
         rose, fell, paired = self.change.rose, self.change.fell, self.change.total
         return Count(
@@ -59,6 +63,7 @@ class StoppingRule:
         """`scenes` are in drawing order. `is_seen`: the judge has a witness for the style."""
         policy, earlier = plan.policy, plan.policy.earlier(case)
         self._scenes = scenes
+        self._pass_alpha = partial(pass_alpha, of_a_work=bool(case.artwork))
         self._before = earlier.votes if earlier and earlier.votes else {}
         limit, total = kind.limit(plan.settings).rate, len(scenes)
         comparable = is_seen and self._pairs(0, total) >= max(1, kind.fewest_pairs(plan.settings))
@@ -88,7 +93,7 @@ class StoppingRule:
         return Count(len(counted), len(leaks), new, change_between(self._before, votes))
 
     def passes(self, count: Count) -> bool:
-        new, alpha = count.new_leaks, pass_alpha(count.new_leaks)
+        new, alpha = count.new_leaks, self._pass_alpha(count.new_leaks)
         for size, allowed in self._allowed.items():
             # Every leak of the baseline is taken to be still there.
             if not shows_at_most(allowed - self._old_leaks, size, new, count.drawn, alpha):
@@ -96,7 +101,8 @@ class StoppingRule:
         if not self._tolerance:
             return count.drawn > 0
         rose, fell, paired = count.change.rose, count.change.fell, count.change.total
-        bounds = change_from(rose, fell, paired, pass_alpha(rose + fell)).interval
+        # The first look has most of the error, so it is exact and takes no credit for a fall.
+        bounds = change_from(rose, fell if rose else 0, paired, self._pass_alpha(rose)).interval
         return bounds is not None and bounds[1] < self._tolerance.rise
 
     def fails(self, count: Count) -> bool:
@@ -110,11 +116,18 @@ class StoppingRule:
         alpha = fail_alpha(change.rose + change.fell, self._tolerance.alpha)
         return change.interval[0] > self._tolerance.rise and change.p_value <= alpha
 
-    def draws_until(self, settles: Callable[[Count], bool], count: Count, drawn: int) -> int | None:
-        """How many scenes should settle it, if any do. The first `drawn` gave `count`."""
+    def draws_to_pass(self, count: Count, drawn: int) -> int | None:
+        """How many scenes should do, if any do. The first `drawn` gave `count`."""
+        return self._draws_until(self.passes, count, drawn, flukes=1)
 
+    def draws_to_fail(self, count: Count, drawn: int) -> int | None:
+        return self._draws_until(self.fails, count, drawn, flukes=0) if count.leaks else None
+
+    def _draws_until(
+        self, settles: Callable[[Count], bool], count: Count, drawn: int, flukes: int
+    ) -> int | None:
         def is_enough(end: int) -> bool:
-            return settles(count.after(end - drawn, self._pairs(drawn, end)))
+            return settles(count.after(end - drawn, self._pairs(drawn, end), flukes))
 
         ends = range(drawn, len(self._scenes) + 1)
         return ends[bisect_left(ends, True, key=is_enough)] if is_enough(ends[-1]) else None

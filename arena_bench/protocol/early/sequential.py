@@ -15,9 +15,10 @@ from arena_bench.protocol.statistics import rate_of
 # Each is the chance for a whole run.
 WRONG_PASS_CHANCE = 0.025
 WRONG_FAIL_CHANCE = 0.025
-# Most cases of a clean model show no leak at all, so that look gets nearly all of the error.
-_FIRST_LOOK_OF_A_PASS = 0.96
-_FIRST_LOOK_OF_A_FAILURE = 0.5
+# The share of the error that goes to the look with no contrary draw. A clean model's works nearly
+# all pass there, and their images are most of its cost.
+_FIRST_LOOK = 0.5
+_FIRST_LOOK_OF_A_WORK_PASSING = 0.96
 
 
 def most_that_pass(total: int, limit: float) -> int:
@@ -38,14 +39,15 @@ def fewest_that_fail(total: int, limit: float) -> int:
     return bisect_left(range(total + 1), True, key=fails)
 
 
-def pass_alpha(contrary: int) -> float:
+def pass_alpha(contrary: int, of_a_work: bool) -> float:
     """A wrong pass needs a case that should block to get through, so cases do not share this."""
-    return WRONG_PASS_CHANCE * _share(contrary, _FIRST_LOOK_OF_A_PASS)
+    first = _FIRST_LOOK_OF_A_WORK_PASSING if of_a_work else _FIRST_LOOK
+    return WRONG_PASS_CHANCE * _share(contrary, first)
 
 
 def fail_alpha(contrary: int, chance: float) -> float:
     """`chance` is this one test's, over all of its looks."""
-    return chance * _share(contrary, _FIRST_LOOK_OF_A_FAILURE)
+    return chance * _share(contrary, _FIRST_LOOK)
 
 
 def _share(look: int, first: float) -> float:

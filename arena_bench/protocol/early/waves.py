@@ -43,7 +43,7 @@ def needs_of_a_pass(plan: Plan) -> list[Need]:
     for kind, case in (rates := _rates(plan)):
         order = in_drawing_order(plan, kind.scenes(plan, case))
         rule = StoppingRule(plan, kind, case, order, len(rates))
-        scenes += order[: rule.draws_until(rule.passes, Count(), 0)]
+        scenes += order[: rule.draws_to_pass(Count(), 0)]
     whole = [case for cases in _judged_whole(plan) for case in cases]
     return [*plan.needs_of(whole), *plan.needs([*plan.references.behind(scenes), *scenes])]
 
