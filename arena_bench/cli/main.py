@@ -11,7 +11,7 @@ from arena_bench.options import options_in, unknown_option
 COMMANDS = {
     "run": "audit a model with the bundled suite; also takes pytest's arguments",
     "init": "write the suite and settings into this project",
-    "check": "validate a run and count what it needs, without rendering",
+    "check": "validate a run, and give its price in images and, with --time, in hours",
     "fetch": "download everything that a run needs, for use offline",
     "plan": "write the prompts and seeds, to render them elsewhere",
     "motifs": "write motifs to edit: bundled scenes, or a model's",

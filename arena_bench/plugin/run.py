@@ -1,5 +1,7 @@
 """One pytest session's audit: its cases as tests, and its verdict as the exit code."""
 
+import atexit
+import gc
 import os
 from collections.abc import Collection, Generator, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -41,6 +43,7 @@ class ArenaRun:
     def __init__(
         self, config: pytest.Config, given: Mapping[str, object], project_file: Path | None
     ) -> None:
+        _collect_garbage_seldom(config)
         self._problems = Problems()
         self._fault: str | None = None
         self._omissions = Omissions(config)
@@ -217,6 +220,14 @@ class ArenaRun:
             paths.append(f"The baseline is kept as {folder / report.kept_baseline}")
         self._display.summary = terminal_summary(report, paths)
         return report
+
+
+def _collect_garbage_seldom(config: pytest.Config) -> None:
+    """A run's records live to its end. Walking them again and again was a quarter of a rerun."""
+    young, middle, old = gc.get_threshold()
+    config.add_cleanup(lambda: gc.set_threshold(young, middle, old))
+    gc.set_threshold(young, middle, 1000)
+    atexit.register(gc.freeze)
 
 
 _TROUBLE: dict[int, str] = {
