@@ -49,12 +49,13 @@ def price_of(plan: Plan, resources: Resources | None) -> Price:
     fewest, most = len(shots), len(shots_of(every_need))
     if not plan.rosters:
         duels = settings.roster * (settings.roster - 1) * settings.rounds
-        most += min(duels * len(settings.metrics), works * (works - 1) * settings.rounds)
+        most += min(duels * len(settings.metrics), _duel_rounds_not_listed(plan))
         if not plan.cases("entry_trial"):
             most += works * settings.entry_images
         if not settings.early_stop:
             # A work on a roster plays its duels in place of the rounds that are counted so far.
-            fewest += max(0, duels - settings.roster * (plan.rounds_outside + IMAGES_A_NAME))
+            own = max(settings.roster * plan.rounds_inside, duels - settings.roster * IMAGES_A_NAME)
+            fewest += own - settings.roster * plan.rounds_outside
     found: dict[Shot, StoredImage] = {}
     if resources:
         model, store = resources.generator.identity, resources.store
@@ -67,6 +68,15 @@ def price_of(plan: Plan, resources: Resources | None) -> Price:
         references=len(set(plan.references.behind([], plan.schedule.works_by))),
         repeats=_repeats(plan, resources, found, needs) if resources else 0,
     )
+
+
+def _duel_rounds_not_listed(plan: Plan) -> int:
+    """Of every pair of works. Most rounds that the gate asks for are rounds of some duel."""
+    works, rounds = len(plan.schedule.works), plan.settings.rounds
+    asked = [scene for work in plan.schedule.guarded for scene in plan.rounds_of(work)]
+    listed = {one for one in (*asked, *plan.references.behind(asked)) if one.defender}
+    in_duels = (one for one in listed if one.number <= rounds and one.work != one.defender)
+    return works * (works - 1) * rounds - sum(1 for _ in in_duels)
 
 
 def _repeats(

@@ -72,7 +72,7 @@ class Plan:
         if self.settings.protect and schedule.guarded:
             total = _DUELS_OF_ALL_PROTECTED_WORKS * self.settings.rounds
             enough = max(enough, math.ceil(total / len(schedule.guarded)))
-        self.rounds_outside, self._rounds_inside = (
+        self.rounds_outside, self.rounds_inside = (
             min(max(enough, duels * self.settings.rounds), MAX_TRIAL_IMAGES)
             for duels in (_DUELS_OUTSIDE_THE_ROSTERS, _DUELS_ON_A_SMALL_ROSTER)
         )
@@ -134,7 +134,7 @@ class Plan:
         rounds = dict.fromkeys(s for one in eligible for s in self.schedule.duel(work, one))
         rounds |= dict.fromkeys(self.references.sample(work))
         for scene in self.references.spread(work):
-            if len(rounds) >= (self._rounds_inside if defenders else self.rounds_outside):
+            if len(rounds) >= (self.rounds_inside if defenders else self.rounds_outside):
                 break
             rounds[scene] = None
         return list(rounds)

@@ -147,3 +147,10 @@ def test_a_folder_of_a_full_run_s_images_serves_an_early_stop(project, capsys):
     assert "No problem was found" in check(capsys, f"--model=images:{folder}", "--early-stop")
     assert project.run(f"images:{folder}", "--arena-early-stop").ret == 0
     assert project.report()["early_stopped"]
+
+
+def test_a_run_stays_within_the_range_that_the_entry_trials_leave(project, capsys):
+    price = check(capsys, f"--model={spec('clean')}", "--roster=7", "--rounds=5")
+    fewest, most = map(int, re.search(r"Images (\d+) to (\d+),", price).groups())
+    assert project.run("clean", "--arena-roster=7", "--arena-rounds=5").ret == 0
+    assert fewest <= sum(project.report()["images"].values()) <= most
