@@ -43,8 +43,8 @@ real-images: $(READY)
 	$(BIN)/python -m tests.support.scenario_runs $(ARENA_TEST_DATA) clip,lpips 20
 
 early-stop: $(READY)
-	$(BIN)/python -m tests.support.early_stops simulation 100
-	$(if $(ARENA_TEST_DATA),$(BIN)/python -m tests.support.early_stops $(ARENA_TEST_DATA) 20)
+	$(BIN)/python -m tests.support.early_stops simulation 100 5000
+	$(if $(ARENA_TEST_DATA),$(BIN)/python -m tests.support.early_stops $(ARENA_TEST_DATA) 20 5000)
 
 mutate: $(READY)
 	$(BIN)/python -m tests.support.mutations
