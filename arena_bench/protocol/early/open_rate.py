@@ -33,7 +33,7 @@ class OpenRate:
         # Whether it seems bound to fail, and how many of its scenes should settle it.
         self.is_suspect, self._goal = False, 0
         # Whether it is so near its limit that only the rounds of a full run can settle it.
-        self.needs_rosters = False
+        self.is_out_of_rounds = False
 
     def look(self, at_hand: Container[Scene]) -> None:
         """Takes in as many of its first scenes as are there. It renders nothing."""
@@ -58,7 +58,7 @@ class OpenRate:
     def _weigh(self, drawn: list[Scene], unready: set[str]) -> None:
         rule, total = self._rule, len(self._scenes)
         if self._referee.judge.why_blind(self._artist):
-            self._judge(self._scenes[:0])
+            self._judge([])
             return
         count = rule.count(self._calls(drawn, unready))
         self.forget()
@@ -71,7 +71,7 @@ class OpenRate:
                 self._judge(drawn, only_if="pass")
         if self.verdicts:
             return
-        self.needs_rosters = len(drawn) == total and not unready
+        self.is_out_of_rounds = len(drawn) == total and not unready
         to_fail = rule.draws_to_fail(count, len(drawn))
         self.is_suspect = to_fail is not None
         goal = to_fail or rule.draws_to_pass(count, len(drawn)) or total

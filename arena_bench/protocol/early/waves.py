@@ -104,7 +104,7 @@ def _waves(referee: Referee) -> Iterator[dict[Case, Verdict]]:
         # The judge keeps only its last panels, so the next look starts with those.
         in_order.reverse()
         yield {case: verdict for rate in rates for case, verdict in rate.verdicts.items()}
-        if any(rate.needs_rosters for rate in rates):
+        if any(rate.is_out_of_rounds for rate in rates):
             referee.choose_rosters()
             for rate in rates:
                 rate.forget()
