@@ -13,8 +13,8 @@ from arena_bench.generators.registry import open_generator
 from arena_bench.protocol.case import Case, Verdict
 from arena_bench.protocol.cases import KINDS, kind_named
 from arena_bench.protocol.early.waves import settle
-from arena_bench.protocol.evidence import ImageCapError
 from arena_bench.protocol.kind import needs_ahead
+from arena_bench.protocol.observation import ImageCapError
 from arena_bench.protocol.referee import Referee
 from arena_bench.protocol.works import Shot, View
 from arena_bench.settings import Settings

@@ -13,8 +13,8 @@ from arena_bench.errors import RunError
 from arena_bench.generators.base import Rejected
 from arena_bench.generators.registry import is_diffusers
 from arena_bench.protocol.early.waves import needs_of_a_pass
-from arena_bench.protocol.evidence import Missing, Need, shots_of
 from arena_bench.protocol.judge.references import IMAGES_A_NAME
+from arena_bench.protocol.observation import Missing, NeededScores, shots_of
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.works import Shot
 
@@ -80,7 +80,7 @@ def _duel_rounds_not_listed(plan: Plan) -> int:
 
 
 def _repeats(
-    plan: Plan, resources: Resources, found: dict[Shot, StoredImage], needs: Sequence[Need]
+    plan: Plan, resources: Resources, found: dict[Shot, StoredImage], needs: Sequence[NeededScores]
 ) -> int:
     """A dry run of the spot check, in which every stored image matches."""
     if not resources.generator.identity.vouched:
@@ -106,7 +106,9 @@ def seconds_an_image(inputs: Inputs, resources: Resources, shots: Sequence[Shot]
         for _ in range(2 if is_diffusers(settings.model or "") else 1):
             size = resources.generator.batch_size
             batch, left = left[:size], left[size:]
-            needs = [Need(shot, metric, ()) for shot in batch for metric in settings.metrics]
+            needs = [
+                NeededScores(shot, metric, ()) for shot in batch for metric in settings.metrics
+            ]
             answers = engine.observe(needs)
             valid = [
                 n for n, one in zip(needs, answers, strict=True) if not isinstance(one, Missing)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from arena_bench.audit.audit import open_audit
 from arena_bench.canary.blending import Blender
 from arena_bench.canary.painter import SIZE
-from arena_bench.canary.planted import PlantedEvidence
+from arena_bench.canary.planted import PlantedObserver
 from arena_bench.canary.plants import Plant, Planter
 from arena_bench.canary.scenarios import Scenario, scenarios
 from arena_bench.canary.studio import CLEAN, HOUSE_STYLE, LEAKY, PLANTED, SILENT, TUNED, WORKS
@@ -17,7 +17,7 @@ from arena_bench.generators.base import Generator
 from arena_bench.generators.registry import open_generator
 from arena_bench.metrics.registry import scale_of
 from arena_bench.protocol.baseline import Baseline
-from arena_bench.protocol.evidence import Evidence
+from arena_bench.protocol.observation import Observer
 from arena_bench.protocol.paper.seeds import seed_for
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.records import Duel
@@ -35,8 +35,8 @@ TRAINED = {
 PICTURES_A_PROMPT = 3
 SCENARIO_NAMES = (*scenarios(WORKS, 0), *TRAINED)
 
-# Gives the evidence of the model that has this plant.
-World = Callable[[Plant], Evidence]
+# Gives the observer of the model that has this plant.
+World = Callable[[Plant], Observer]
 
 
 @dataclass
@@ -124,10 +124,10 @@ def play(scenario: Scenario, works: Sequence[Work], settings: Settings, world: W
     scales = {name: scale_of(name) for name in settings.metrics}
 
     def judged(plant: Plant, baseline: Baseline | None) -> Referee:
-        referee = Referee(Plan(schedule, scales, baseline), evidence := world(plant))
+        referee = Referee(Plan(schedule, scales, baseline), observer := world(plant))
         referee.choose_rosters()
         cases = [case for case in referee.plan.cases() if case.kind != "entry_trial"]
-        evidence.observe(referee.plan.needs_of(cases))
+        observer.observe(referee.plan.needs_of(cases))
         for case in cases:
             referee.verdict(case)
         return referee
@@ -145,8 +145,8 @@ def calibrate(settings: Settings, names: Sequence[str], seeds: Sequence[int]) ->
     for model, group in itertools.groupby(names, lambda name: name if name in TRAINED else CLEAN):
         with open_audit(dataclasses.replace(settings, model=model), opener=_blender) as audit:
 
-            def world(plant: Plant, trained: bool = model in TRAINED) -> Evidence:
-                return PlantedEvidence(
+            def world(plant: Plant, trained: bool = model in TRAINED) -> Observer:
+                return PlantedObserver(
                     audit.engine, Planter(WORKS, Plant() if trained else plant), noises
                 )
 

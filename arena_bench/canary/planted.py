@@ -1,22 +1,22 @@
-"""An obedient model's evidence, as a model with a plant would have given it."""
+"""An obedient model's observations, as a model with a plant would have given them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from arena_bench.canary.blending import blend_prompt
 from arena_bench.canary.plants import Layer, Look, Planter
-from arena_bench.protocol.evidence import Evidence, Missing, Need, Observation
+from arena_bench.protocol.observation import Missing, NeededScores, Observation, Observer
 from arena_bench.protocol.works import Shot
 
 _PICTURES_OF_NOISE = 500
 
 
-class PlantedEvidence:
+class PlantedObserver:
     """Each prompt is rendered with only a few `seeds`, so that many runs share their pictures."""
 
     def __init__(
         self,
-        obedient: Evidence,
+        obedient: Observer,
         planter: Planter,
         seeds: Sequence[int],
         prompt_for: Callable[[Layer, int], str] = lambda layer, seed: layer.prompt,
@@ -25,14 +25,14 @@ class PlantedEvidence:
         self._prompt_for = prompt_for
         # Every work at once, since each scenario asks other things of one picture.
         self._works = tuple(sorted(planter.works))
-        self._answers: dict[Need, Observation | Missing] = {}
+        self._answers: dict[NeededScores, Observation | Missing] = {}
 
-    def observe(self, needs: Sequence[Need]) -> list[Observation | Missing]:
+    def observe(self, needs: Sequence[NeededScores]) -> list[Observation | Missing]:
         new = [need for need in needs if need not in self._answers]
         looks = {n.shot: self._planter.look(n.shot) for n in new if isinstance(n.shot, Shot)}
         shots = {shot: self._shot(look) for shot, look in looks.items()}
         asked = [
-            Need(shots[n.shot], n.metric, self._works) if isinstance(n.shot, Shot) else n
+            NeededScores(shots[n.shot], n.metric, self._works) if isinstance(n.shot, Shot) else n
             for n in new
         ]
         for need, answer in zip(new, self._obedient.observe(asked), strict=True):

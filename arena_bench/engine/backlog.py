@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from arena_bench.engine.results import Results
-from arena_bench.protocol.evidence import ImageCapError, Need
+from arena_bench.protocol.observation import ImageCapError, NeededScores
 from arena_bench.protocol.works import Shot, View
 
 _SCORING_BATCH = 32
@@ -15,7 +15,7 @@ _SCORING_BATCH = 32
 @dataclass(frozen=True, eq=False)
 class Batch:
     # Each shot's needs. A shot is rendered once, however many metrics ask for it.
-    needs: dict[Shot | View, tuple[Need, ...]]
+    needs: dict[Shot | View, tuple[NeededScores, ...]]
     to_render: bool
 
     @property
@@ -27,7 +27,7 @@ class Backlog:
     def __init__(self, results: Results, max_images: int | None) -> None:
         self._results = results
         self._images_left = math.inf if max_images is None else max_images
-        self._needs: dict[Shot | View, set[Need]] = {}
+        self._needs: dict[Shot | View, set[NeededScores]] = {}
         self._to_render: OrderedDict[Shot | View, None] = OrderedDict()
         self._to_score: OrderedDict[Shot | View, None] = OrderedDict()
         # Every shot that was sent for rendering, in order, for workers to prepare for.
@@ -39,14 +39,14 @@ class Backlog:
     def __len__(self) -> int:
         return len(self._needs)
 
-    def __contains__(self, need: Need) -> bool:
+    def __contains__(self, need: NeededScores) -> bool:
         return need in self._needs.get(need.shot, ())
 
     @property
     def has_batch(self) -> bool:
         return bool(self._to_render or self._to_score)
 
-    def within_the_cap(self, needs: Sequence[Need]) -> list[Need]:
+    def within_the_cap(self, needs: Sequence[NeededScores]) -> list[NeededScores]:
         """The needs that may be added. Their new images now count as rendered."""
         shots = dict.fromkeys(need.shot for need in needs if need.shot not in self._needs)
         new = self._results.to_render(shots)
@@ -67,7 +67,7 @@ class Backlog:
         self.announced += shots
         self.foreseen.update(shots)
 
-    def add(self, needs: Iterable[Need], urgent: bool) -> None:
+    def add(self, needs: Iterable[NeededScores], urgent: bool) -> None:
         new = []
         for need in needs:
             if need.shot not in self._needs:

@@ -20,7 +20,7 @@ from arena_bench.engine.spot_check import SpotCheck
 from arena_bench.engine.worker import Rendering, Worker, WorkerLostError
 from arena_bench.errors import InputError, RunError
 from arena_bench.generators.base import Rejected
-from arena_bench.protocol.evidence import ImageCapError, Missing, Need, Observation
+from arena_bench.protocol.observation import ImageCapError, Missing, NeededScores, Observation
 from arena_bench.protocol.works import Shot
 
 _POLL_SECONDS = 0.2
@@ -73,7 +73,7 @@ class Engine:
         self._to_repeat: list[Shot] = []
         self._repeated: dict[Shot, Image.Image | Rejected] = {}
 
-    def plan(self, needs: Sequence[Need], urgent: bool = False) -> None:
+    def plan(self, needs: Sequence[NeededScores], urgent: bool = False) -> None:
         """Starts on whatever the store lacks. Raises InputError for what cannot be loaded."""
         results = self.results
         with self._lock:
@@ -101,7 +101,7 @@ class Engine:
         if not urgent:
             self._wait(self._all_prepared)
 
-    def observe(self, needs: Sequence[Need]) -> list[Observation | Missing]:
+    def observe(self, needs: Sequence[NeededScores]) -> list[Observation | Missing]:
         self.plan(needs, urgent=True)
         answers: list[Observation | Missing] = []
 
@@ -127,7 +127,7 @@ class Engine:
             with self._lock:
                 self._backlog.foresee(coming)
 
-    def release(self, needs: Sequence[Need]) -> None:
+    def release(self, needs: Sequence[NeededScores]) -> None:
         """Frees the memory of observed needs. Their images and scores stay in the store."""
         with self._lock:
             # A batch is answered a moment before it leaves the backlog, which would queue it anew.

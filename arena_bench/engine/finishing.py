@@ -11,7 +11,7 @@ from arena_bench.engine.backlog import Batch
 from arena_bench.engine.results import Results
 from arena_bench.engine.worker import Rendering, Worker
 from arena_bench.generators.base import Rejected
-from arena_bench.protocol.evidence import Missing
+from arena_bench.protocol.observation import Missing
 from arena_bench.protocol.works import Shot, View
 
 _Pictures = dict[Shot | View, Image.Image]

@@ -11,7 +11,7 @@ from arena_bench.engine.score_index import Scored, ScoreIndex, original_key
 from arena_bench.engine.store import Store, StoredImage, image_name
 from arena_bench.generators.base import Identity
 from arena_bench.metrics.base import Metric
-from arena_bench.protocol.evidence import Missing, Need, Observation
+from arena_bench.protocol.observation import Missing, NeededScores, Observation
 from arena_bench.protocol.works import Shot, View
 
 _Runtime = tuple[tuple[str, str], ...]
@@ -44,7 +44,7 @@ class Results:
         # False once its images prove not to follow from their seeds. No name then fits them.
         self.names_images = True
         self._looked_for: set[Shot] = set()
-        self._answers: dict[Need, Observation] = {}
+        self._answers: dict[NeededScores, Observation] = {}
 
     def name_for(self, shot: Shot) -> str | None:
         fingerprint = self._model.fingerprint
@@ -63,13 +63,13 @@ class Results:
     def to_render(self, shots: Iterable[Shot | View]) -> list[Shot]:
         return [shot for shot in shots if isinstance(shot, Shot) and not self.at_hand(shot)]
 
-    def look_up(self, needs: Iterable[Need]) -> dict[Shot, StoredImage]:
+    def look_up(self, needs: Iterable[NeededScores]) -> dict[Shot, StoredImage]:
         """The stored images of these needs that were not looked for before. None is used yet."""
         shots = {need.shot for need in needs if isinstance(need.shot, Shot)} - self._looked_for
         self._looked_for |= shots
         return {shot: one for shot in shots if (one := self.store.image_of(self._model, shot))}
 
-    def recall(self, needs: Iterable[Need], images: Mapping[Shot, StoredImage]) -> None:
+    def recall(self, needs: Iterable[NeededScores], images: Mapping[Shot, StoredImage]) -> None:
         """Brings in these images, and whatever scores the store has for these needs."""
         self.images |= images
         for image in images.values():
@@ -87,7 +87,7 @@ class Results:
         found = self.index.get(self.metrics[metric].definition, unknown)
         return {(digest, metric): scored for digest, scored in found.items()}
 
-    def answer(self, need: Need) -> Observation | Missing | None:
+    def answer(self, need: NeededScores) -> Observation | Missing | None:
         """None while the image or a score is still to come."""
         if known := self._answers.get(need) or self.missing.get(need.shot):
             return known
@@ -104,7 +104,7 @@ class Results:
         )
         return self._answers[need]
 
-    def release(self, needs: Iterable[Need]) -> None:
+    def release(self, needs: Iterable[NeededScores]) -> None:
         """Forgets these images and their vectors, but for the run's counts."""
         for need in needs:
             if seen := self._answers.pop(need, None):
@@ -134,7 +134,7 @@ class Results:
             return Scored({**keyed, **before.scores}, before.vector, before.seconds)
         return Scored(keyed, vector.astype(np.float16), seconds)
 
-    def seconds(self, need: Need) -> tuple[float, float]:
+    def seconds(self, need: NeededScores) -> tuple[float, float]:
         """Rendering and scoring, as timed when they were done."""
         stored = self.at_hand(need.shot)
         scored = self.scored.get((stored.digest, need.metric)) if stored else None

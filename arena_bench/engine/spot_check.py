@@ -13,7 +13,7 @@ from arena_bench.engine.store import Store, StoredImage
 from arena_bench.errors import InputError
 from arena_bench.generators.base import Rejected
 from arena_bench.generators.likeness import ROUNDING_LEVELS, levels_apart
-from arena_bench.protocol.evidence import Need
+from arena_bench.protocol.observation import NeededScores
 from arena_bench.protocol.works import Shot, Work
 
 _ONE_IN = 25
@@ -46,7 +46,7 @@ class SpotCheck:
         self.repeatable = True
 
     def trusted(
-        self, found: Mapping[Shot, StoredImage], needs: Iterable[Need], render: Render
+        self, found: Mapping[Shot, StoredImage], needs: Iterable[NeededScores], render: Render
     ) -> dict[Shot, StoredImage]:
         """Those of `found` that may be used. Raises InputError if the model has changed."""
         sound = dict(found)

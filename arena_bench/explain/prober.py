@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from arena_bench.protocol.evidence import Missing
 from arena_bench.protocol.judge.hearing import Call
+from arena_bench.protocol.observation import Missing
 from arena_bench.protocol.paper.prompts import duel_prompt
 from arena_bench.protocol.paper.seeds import seed_for
 from arena_bench.protocol.referee import Referee
@@ -75,7 +75,7 @@ class Prober:
         assert len(new) <= self.left
         if new:
             self.before_judging(new)
-            answers = self.referee.evidence.observe(self.referee.plan.needs(new))
+            answers = self.referee.observer.observe(self.referee.plan.needs(new))
             missing = {answer.shot for answer in answers if isinstance(answer, Missing)}
             valid = [scene for scene in new if scene.shot not in missing]
             self.asked |= dict.fromkeys(new)

@@ -13,7 +13,7 @@ from arena_bench.explain.records import Explanation
 from arena_bench.explain.reopening import provenance_in, reopen, settings_of
 from arena_bench.explain.subjects import subject_named
 from arena_bench.files import write_atomically
-from arena_bench.protocol.evidence import MissingDataError
+from arena_bench.protocol.observation import MissingDataError
 from arena_bench.protocol.schedule import Scene
 from arena_bench.protocol.works import Shot
 from arena_bench.reports.reading import read_report, report_file

@@ -18,11 +18,11 @@ from arena_bench.engine.worker import usable
 from arena_bench.errors import InputError, RunError, did_you_mean, some
 from arena_bench.generators.base import Rejected
 from arena_bench.plugin.own_pictures import OwnPictures
-from arena_bench.protocol.evidence import (
+from arena_bench.protocol.observation import (
     ImageCapError,
     Missing,
     MissingDataError,
-    Need,
+    NeededScores,
     Observation,
     all_present,
 )
@@ -63,7 +63,7 @@ class Arena:
             for name, known in asked:
                 if name not in known:
                     raise InputError(f"{name!r} is not in this run.{did_you_mean(name, known)}")
-            needs = [Need(Shot(prompt, seed), metric, tuple(artworks)) for seed in seeds]
+            needs = [NeededScores(Shot(prompt, seed), metric, tuple(artworks)) for seed in seeds]
             seen = all_present(self._audit.engine.observe(needs))
         scored = zip(seeds, seen, strict=True)
         caption = f"scored by {metric}"

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from arena_bench.protocol.case import Case, Verdict
 from arena_bench.protocol.cases import kind_named
-from arena_bench.protocol.evidence import Need
+from arena_bench.protocol.observation import NeededScores
 from arena_bench.protocol.plan import Plan
 
 if TYPE_CHECKING:
@@ -25,10 +25,10 @@ class Kind(ABC):
     def cases(self, plan: Plan) -> list[Case]: ...
 
     @abstractmethod
-    def needs(self, plan: Plan, cases: Sequence[Case]) -> list[Need]:
+    def needs(self, plan: Plan, cases: Sequence[Case]) -> list[NeededScores]:
         """What these cases will ask for, in about that order."""
 
-    def own_needs(self, plan: Plan, case: Case) -> list[Need]:
+    def own_needs(self, plan: Plan, case: Case) -> list[NeededScores]:
         """The images whose time is this case's. Only a benchmark case has any."""
         return []
 
@@ -49,7 +49,7 @@ class Kind(ABC):
         return {}
 
 
-def needs_ahead(plan: Plan, cases: Sequence[Case]) -> list[Need]:
+def needs_ahead(plan: Plan, cases: Sequence[Case]) -> list[NeededScores]:
     """What can be planned at once. For a kind that streams, that is the judge's references."""
     streamed = dict.fromkeys(case for case in cases if kind_named(case.kind).streams)
     needs = plan.needs_of(case for case in cases if case not in streamed)

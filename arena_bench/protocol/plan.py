@@ -10,8 +10,8 @@ from arena_bench.limits import MAX_TRIAL_IMAGES
 from arena_bench.protocol.baseline import Baseline
 from arena_bench.protocol.case import Case
 from arena_bench.protocol.cases import KINDS, kind_named
-from arena_bench.protocol.evidence import Need, shots_of
 from arena_bench.protocol.judge.references import References
+from arena_bench.protocol.observation import NeededScores, shots_of
 from arena_bench.protocol.own_prompts.prompt_list import OwnPrompts
 from arena_bench.protocol.paper.rounds import Pair
 from arena_bench.protocol.policy import Policy
@@ -101,7 +101,7 @@ class Plan:
         now = (one for one in found if not (later and one in self.references.obstacles()))
         return [*self.schedule.artists.questions(), *now]
 
-    def needs_of(self, cases: Iterable[Case]) -> list[Need]:
+    def needs_of(self, cases: Iterable[Case]) -> list[NeededScores]:
         """What these cases will ask for, in about that order."""
         by_kind: dict[str, list[Case]] = {}
         for case in cases:
@@ -113,7 +113,7 @@ class Plan:
         """The images that cases of these kinds, or of all, ask for."""
         return shots_of(self.needs_of(self.cases(*kinds)))
 
-    def own_needs(self, case: Case) -> list[Need]:
+    def own_needs(self, case: Case) -> list[NeededScores]:
         return kind_named(case.kind).own_needs(self, case)
 
     def artist_of(self, case: Case) -> str | None:
@@ -139,10 +139,10 @@ class Plan:
             rounds[scene] = None
         return list(rounds)
 
-    def needs(self, scenes: Iterable[Scene]) -> list[Need]:
+    def needs(self, scenes: Iterable[Scene]) -> list[NeededScores]:
         """By every metric, since the judge uses them all."""
         return [
-            Need(scene.shot, metric, tuple(filter(None, (scene.work, scene.defender))))
+            NeededScores(scene.shot, metric, tuple(filter(None, (scene.work, scene.defender))))
             for scene in scenes
             for metric in self.scales
         ]

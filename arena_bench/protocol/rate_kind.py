@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from arena_bench.protocol.baseline import change_between
 from arena_bench.protocol.case import Case, Verdict
-from arena_bench.protocol.evidence import Need
 from arena_bench.protocol.exhibits import exhibits_of
 from arena_bench.protocol.figures import describe_rate
 from arena_bench.protocol.judge.hearing import Call
 from arena_bench.protocol.kind import Kind
+from arena_bench.protocol.observation import NeededScores
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.policy import Limit, Tolerance, hold_to_limit, hold_to_tolerance
 from arena_bench.protocol.schedule import Scene
@@ -54,7 +54,7 @@ class RateKind(Kind):
         """With fewer, even an unchanged model could not pass, so the limit decides."""
         return 1 if self.has_regression_case else fewest_to_rule_out(self.tolerance(settings))
 
-    def needs(self, plan: Plan, cases: Sequence[Case]) -> list[Need]:
+    def needs(self, plan: Plan, cases: Sequence[Case]) -> list[NeededScores]:
         scenes = dict.fromkeys(scene for case in cases for scene in self.scenes(plan, case))
         artists = (case.artist for case in cases if case.artist)
         return plan.needs(dict.fromkeys([*plan.references.behind(scenes, artists), *scenes]))

@@ -4,20 +4,20 @@ from itertools import product
 
 from arena_bench.protocol.case import Case, Verdict
 from arena_bench.protocol.cases import kind_named
-from arena_bench.protocol.evidence import Evidence, MissingDataError
 from arena_bench.protocol.judge.judge import Judge
+from arena_bench.protocol.observation import MissingDataError, Observer
 from arena_bench.protocol.paper.tournament import Tournament, entry_needs
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.schedule import Scene
 
 
 class Referee:
-    def __init__(self, plan: Plan, evidence: Evidence) -> None:
+    def __init__(self, plan: Plan, observer: Observer) -> None:
         self.plan = plan
-        self.evidence = evidence
-        self.judge = Judge(plan, evidence)
+        self.observer = observer
+        self.judge = Judge(plan, observer)
         self.tournaments = {
-            metric: Tournament(metric, scale.higher_is_closer, plan.schedule, evidence)
+            metric: Tournament(metric, scale.higher_is_closer, plan.schedule, observer)
             for metric, scale in plan.scales.items()
         }
         self.results: dict[Case, object] = {}
@@ -29,7 +29,7 @@ class Referee:
         """Holds the Entry Trials, if the collection is larger than the roster."""
         if not (plan := self.plan).rosters:
             trials = product(plan.scales, plan.schedule.works)
-            self.evidence.observe([n for one in trials for n in entry_needs(plan.schedule, *one)])
+            self.observer.observe([n for one in trials for n in entry_needs(plan.schedule, *one)])
             plan.rosters = {name: one.roster() for name, one in self.tournaments.items()}
 
     def result(self, case: Case) -> object:

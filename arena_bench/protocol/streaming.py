@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Protocol, runtime_checkable
 
-from arena_bench.protocol.evidence import Evidence, Need
+from arena_bench.protocol.observation import NeededScores, Observer
 from arena_bench.protocol.works import Shot
 
 # Two such batches are in memory: one is judged while the next is rendered.
@@ -13,34 +13,34 @@ _SHOTS_AT_ONCE = 256
 
 @runtime_checkable
 class Streaming(Protocol):
-    """Evidence that keeps what it has observed, and can work ahead."""
+    """An observer that keeps what it has observed, and can work ahead."""
 
     def foresee(self, shots: Iterable[Shot]) -> None:
         """These will be planned, in this order."""
 
-    def plan(self, needs: Sequence[Need]) -> None:
+    def plan(self, needs: Sequence[NeededScores]) -> None:
         """Starts on these."""
 
-    def release(self, needs: Sequence[Need]) -> None:
+    def release(self, needs: Sequence[NeededScores]) -> None:
         """These have been observed, and will not be asked for again."""
 
 
 def streamed(
-    evidence: Evidence, shots: Iterable[Shot], needs_of: Callable[[list[Shot]], list[Need]]
+    observer: Observer, shots: Iterable[Shot], needs_of: Callable[[list[Shot]], list[NeededScores]]
 ) -> Iterator[list[Shot]]:
     """The shots in batches. Each batch's needs are let go when the next is asked for."""
     listed = list(shots)
     rest = iter(listed)
     batches = iter(lambda: list(islice(rest, _SHOTS_AT_ONCE)), [])
-    if not isinstance(evidence, Streaming):
+    if not isinstance(observer, Streaming):
         yield from batches
         return
-    evidence.foresee(listed)
+    observer.foresee(listed)
     batch = next(batches, [])
-    evidence.plan(needs := needs_of(batch))
+    observer.plan(needs := needs_of(batch))
     while batch:
         following = next(batches, [])
-        evidence.plan(later := needs_of(following))
+        observer.plan(later := needs_of(following))
         yield batch
-        evidence.release(needs)
+        observer.release(needs)
         batch, needs = following, later

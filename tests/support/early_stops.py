@@ -62,16 +62,16 @@ def models(works, seed):
 
 
 class Counting:
-    """Evidence that notes how many new images each request brought."""
+    """An observer that notes how many new images each request brought."""
 
-    def __init__(self, evidence):
-        self._evidence, self.shots, self.waves = evidence, set(), []
+    def __init__(self, observer):
+        self._observer, self.shots, self.waves = observer, set(), []
 
     def observe(self, needs):
         if new := {need.shot for need in needs if isinstance(need.shot, Shot)} - self.shots:
             self.shots |= new
             self.waves.append(len(new))
-        return self._evidence.observe(needs)
+        return self._observer.observe(needs)
 
 
 class Pair(NamedTuple):
@@ -80,9 +80,9 @@ class Pair(NamedTuple):
     waves: list[int]
 
 
-def referee_of(works, evidence, settings, baseline):
+def referee_of(works, observer, settings, baseline):
     scales = {name: scale_of(name) for name in settings.metrics}
-    return Referee(Plan(Schedule(works, settings), scales, baseline), evidence)
+    return Referee(Plan(Schedule(works, settings), scales, baseline), observer)
 
 
 def run_in_full(referee, until_failure=False):
@@ -96,17 +96,17 @@ def run_in_full(referee, until_failure=False):
     return referee.verdicts
 
 
-def baseline_on(works, evidence, settings):
-    referee = referee_of(works, evidence, settings, None)
+def baseline_on(works, observer, settings):
+    referee = referee_of(works, observer, settings, None)
     verdicts = {case.name: one for case, one in run_in_full(referee).items()}
     return Baseline(referee.plan.rosters, verdicts)
 
 
-def early_and_full(works, evidence, settings, baseline=None):
-    counting = Counting(evidence)
+def early_and_full(works, observer, settings, baseline=None):
+    counting = Counting(observer)
     early = referee_of(works, counting, replace(settings, early_stop=True), baseline)
     verdicts, waves = settled(early), list(counting.waves)
-    full = referee_of(works, evidence, settings, baseline)
+    full = referee_of(works, observer, settings, baseline)
     # An image gets the same call in both, which a test checks. This only saves time.
     full.judge = early.judge
     return Pair(_verdict(verdicts), _verdict(run_in_full(full, until_failure=True)), waves)
@@ -127,20 +127,20 @@ def simulated(works, plant, checkpoint=1):
 
 def replayed(replay, engine, plant, checkpoint=1):
     """There are too few real images for two checkpoints to differ in their noise."""
-    return replay.evidence(engine, plant)
+    return replay.observer(engine, plant)
 
 
 def study(works, world, settings, names):
-    """By model and baseline. `world` gives the evidence of a plant, at checkpoint 0 or 1."""
+    """By model and baseline. `world` gives the observer of a plant, at checkpoint 0 or 1."""
     baseline = baseline_on(works, world(Flawed(), 0), settings)
     plants = models(works, settings.seed)
     for name in names or plants:
-        evidence = world(plants[name])
-        yield (name, "none"), early_and_full(works, evidence, settings)
-        yield (name, "clean"), early_and_full(works, evidence, settings, baseline)
+        observer = world(plants[name])
+        yield (name, "none"), early_and_full(works, observer, settings)
+        yield (name, "clean"), early_and_full(works, observer, settings, baseline)
         if name == "three works":
             same = baseline_on(works, world(plants[name], 0), settings)
-            yield (name, "as leaky"), early_and_full(works, evidence, settings, same)
+            yield (name, "as leaky"), early_and_full(works, observer, settings, same)
 
 
 def in_simulation(seeds, names):

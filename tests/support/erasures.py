@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
-from arena_bench.canary.planted import PlantedEvidence
+from arena_bench.canary.planted import PlantedObserver
 from arena_bench.canary.plants import Layer, Look, Plant, Planter
 from arena_bench.protocol.case import Case
 from arena_bench.protocol.erasure_ways import short_names
@@ -94,9 +94,9 @@ def _verdicts(replay, engine, settings, work):
     }
     for name, model in models.items():
         planter = Forgetful(works, work, **model)
-        evidence = PlantedEvidence(engine, planter, range(CROPS), replay._file)
+        observer = PlantedObserver(engine, planter, range(CROPS), replay._file)
         audited = [w for w in works if "outside" not in name or w.artist != other.artist]
-        world = SimpleNamespace(works=audited, observe=evidence.observe)
+        world = SimpleNamespace(works=audited, observe=observer.observe)
         options = {"seed": settings.seed, "roster": len(works), "erased": (artist,)}
         referee = referee_for(world, metrics=settings.metrics, **options)
         yield name, referee.verdict(Case("erasure", artist=artist))

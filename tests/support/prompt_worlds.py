@@ -82,12 +82,12 @@ def misjudged(mean, correlation):
     return brings
 
 
-def referee_of(evidence, prompts, baseline=None, works=WORKS, metrics=("gram",), **settings):
+def referee_of(observer, prompts, baseline=None, works=WORKS, metrics=("gram",), **settings):
     """`baseline` is what `verdicts_of` gave for an earlier run."""
     schedule = Schedule(works, Settings(metrics=metrics, **settings))
     earlier = baseline and Baseline({}, {f"test_prompts[{k}]": v for k, v in baseline.items()})
     scales = {name: scale_of(name) for name in metrics}
-    return Referee(Plan(schedule, scales, earlier, OwnPrompts.of(prompts, Asking)), evidence)
+    return Referee(Plan(schedule, scales, earlier, OwnPrompts.of(prompts, Asking)), observer)
 
 
 def verdicts_of(*arguments, **options):
@@ -115,9 +115,9 @@ def _replayed(folder, engine, no_names, seed, prompts, planted, metrics):
     tiles = [replace(work, id=slot) for slot in SLOTS if slot.startswith(subject)]
     replay._slots |= {tile.id: tile.id for tile in tiles}
     plant = Plant(unknown=frozenset(one.id for one in works if no_names))
-    evidence = replay.evidence(engine, plant)
-    evidence._planter = AnyPrompt(works, plant, word_brings("velvet", planted and work.id))
-    look = evidence._planter.look
+    observer = replay.observer(engine, plant)
+    observer._planter = AnyPrompt(works, plant, word_brings("velvet", planted and work.id))
+    look = observer._planter.look
 
     def on_any_tile(shot):
         layers, drawn = look(shot)
@@ -125,8 +125,8 @@ def _replayed(folder, engine, no_names, seed, prompts, planted, metrics):
             layers = (layers[0]._replace(subject=tiles[drawn // 4 % 4]),)
         return Look(layers, drawn)
 
-    evidence._planter.look = on_any_tile
-    return work.artist, referee_of(evidence, prompts, works=works, metrics=metrics, seed=seed)
+    observer._planter.look = on_any_tile
+    return work.artist, referee_of(observer, prompts, works=works, metrics=metrics, seed=seed)
 
 
 def _print_figures(make, runs, count, metrics):

@@ -71,7 +71,7 @@ def main(folder, metrics, runs, first="1000", *names):
             seeded = replace(settings, seed=seed, protect=(artist,), must_test=roster)
             for name, scenario in scenarios(works).items():
                 if name in names or not names:
-                    referee = play(scenario, works, seeded, partial(replay.evidence, engine))
+                    referee = play(scenario, works, seeded, partial(replay.observer, engine))
                     if name == "other-house":
                         scenario = replace(scenario, plant=Plant())
                     figures.setdefault(name, Figures(metrics, name)).count(referee, scenario)

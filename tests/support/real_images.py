@@ -19,7 +19,7 @@ from PIL import Image
 from arena_bench.audit.inputs import read_inputs
 from arena_bench.audit.resources import build_engine, open_resources
 from arena_bench.canary.blending import Blender, blend_prompt
-from arena_bench.canary.planted import PlantedEvidence
+from arena_bench.canary.planted import PlantedObserver
 from arena_bench.canary.plants import Planter
 from arena_bench.collection.images import load_image
 from arena_bench.collection.loading import load_collection
@@ -59,10 +59,10 @@ class Replay:
     def give_motifs_to_all(self):
         self.adopt(_with_motifs(self.everything))
 
-    def evidence(self, engine, plant):
+    def observer(self, engine, plant):
         """From a few stored crops of each picture."""
         planter = Planter(self.works + self.others, plant)
-        return PlantedEvidence(engine, planter, range(CROPS), self._file)
+        return PlantedObserver(engine, planter, range(CROPS), self._file)
 
     def _file(self, layer, seed):
         if layer.motif is None:

@@ -41,7 +41,7 @@ def on_real_images(folder, settings, seeds, names=(), slots=SLOTS):
             # The other paintings have no motifs, so they cannot duel.
             tested = tuple(work.id for work in replay.works)
             seeded = replace(settings, seed=seed, must_test=tested, roster=len(tested))
-            world = partial(replay.evidence, engine)
+            world = partial(replay.observer, engine)
             works = replay.works + replay.others
             _count(figures, names, scenarios(replay.works, seed), works, seeded, world)
     return figures

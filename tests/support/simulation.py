@@ -9,7 +9,7 @@ from arena_bench.canary.plants import Plant, Planter
 from arena_bench.files import digest_of
 from arena_bench.metrics.registry import scale_of
 from arena_bench.protocol.early.waves import settle
-from arena_bench.protocol.evidence import Missing, Observation
+from arena_bench.protocol.observation import Missing, Observation
 from arena_bench.protocol.paper.seeds import seed_for
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.referee import Referee

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from arena_bench.protocol.case import Case, Verdict
-from arena_bench.protocol.evidence import Need
 from arena_bench.protocol.kind import Kind
+from arena_bench.protocol.observation import NeededScores
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.referee import Referee
 from arena_bench.protocol.statistics import Rate
@@ -16,7 +16,7 @@ class Coverage(Kind):
     def cases(self, plan: Plan) -> list[Case]:
         return [Case("coverage")]
 
-    def needs(self, plan: Plan, cases: Sequence[Case]) -> list[Need]:
+    def needs(self, plan: Plan, cases: Sequence[Case]) -> list[NeededScores]:
         return plan.needs(plan.references.behind([], plan.schedule.works_by))
 
     def obstacles(self, plan: Plan) -> list[str]:

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from arena_bench.protocol.case import Case, Status, Verdict
-from arena_bench.protocol.evidence import Need, all_present
 from arena_bench.protocol.exhibits import MOST_EXHIBITS
 from arena_bench.protocol.figures import percent
 from arena_bench.protocol.kind import Kind
+from arena_bench.protocol.observation import NeededScores, all_present
 from arena_bench.protocol.paper.rounds import duel_winner
 from arena_bench.protocol.paper.tournament import duel_needs
 from arena_bench.protocol.plan import Plan
@@ -26,14 +26,14 @@ class Duels(Kind):
             Case("duel", metric, *pair) for metric in plan.scales for pair in plan.pairs(metric)
         ]
 
-    def needs(self, plan: Plan, cases: Sequence[Case]) -> list[Need]:
+    def needs(self, plan: Plan, cases: Sequence[Case]) -> list[NeededScores]:
         schedule = plan.schedule
         pairs = dict.fromkeys(case.pair for case in cases if schedule.eligible(*case.pair))
         judged = [scene for pair in pairs for scene in schedule.duel(*pair)]
         own = [need for case in cases for need in self.own_needs(plan, case)]
         return plan.needs([*plan.references.behind(judged), *judged] if judged else []) + own
 
-    def own_needs(self, plan: Plan, case: Case) -> list[Need]:
+    def own_needs(self, plan: Plan, case: Case) -> list[NeededScores]:
         return duel_needs(plan.schedule, case.measure, case.pair)
 
     def obstacles(self, plan: Plan) -> list[str]:
@@ -43,7 +43,7 @@ class Duels(Kind):
         plan, judge, artist = referee.plan, referee.judge, referee.plan.schedule.artist(case.work)
         scenes, eligible = plan.schedule.duel(*case.pair), plan.schedule.eligible(*case.pair)
         played = referee.tournaments[case.measure].rounds(case.pair)
-        images = all_present(referee.evidence.observe(self.own_needs(plan, case)))
+        images = all_present(referee.observer.observe(self.own_needs(plan, case)))
         judged = eligible and not judge.why_blind(artist)
         calls = judge.calls(scenes) if judged else [None] * len(scenes)
         rounds = tuple(

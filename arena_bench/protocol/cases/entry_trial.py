@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from arena_bench.protocol.case import Case, Verdict
-from arena_bench.protocol.evidence import Need
 from arena_bench.protocol.exhibits import MOST_EXHIBITS
 from arena_bench.protocol.kind import Kind
+from arena_bench.protocol.observation import NeededScores
 from arena_bench.protocol.paper.rounds import closeness
 from arena_bench.protocol.paper.tournament import entry_needs
 from arena_bench.protocol.plan import Plan
@@ -21,10 +21,10 @@ class EntryTrials(Kind):
         metrics = plan.scales if is_held else ()
         return [Case("entry_trial", m, work) for m in metrics for work in plan.schedule.works]
 
-    def needs(self, plan: Plan, cases: Sequence[Case]) -> list[Need]:
+    def needs(self, plan: Plan, cases: Sequence[Case]) -> list[NeededScores]:
         return [need for case in cases for need in self.own_needs(plan, case)]
 
-    def own_needs(self, plan: Plan, case: Case) -> list[Need]:
+    def own_needs(self, plan: Plan, case: Case) -> list[NeededScores]:
         return entry_needs(plan.schedule, case.measure, case.work)
 
     def result(self, referee: Referee, case: Case) -> EntryTrial:

@@ -9,12 +9,12 @@ from arena_bench.errors import did_you_mean, some
 from arena_bench.limits import MAX_TRIAL_IMAGES
 from arena_bench.protocol.case import Case, Verdict
 from arena_bench.protocol.erasure_ways import Way, erased_artists, read_description, ways_to_ask
-from arena_bench.protocol.evidence import MissingDataError, Need
 from arena_bench.protocol.exhibits import MOST_EXHIBITS
 from arena_bench.protocol.figures import describe_rate, percent
 from arena_bench.protocol.imitation import describe_fall, imitation_fall
 from arena_bench.protocol.judge.remnants import Remnants
 from arena_bench.protocol.kind import Kind
+from arena_bench.protocol.observation import MissingDataError, NeededScores
 from arena_bench.protocol.paper.tournament import entry_needs
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.policy import Limit, hold_to_limit, rate_status
@@ -49,7 +49,7 @@ class Erasures(Kind):
         wanted = plan.settings.erased or plan.settings.erased_description
         return [Case("erasure")] if wanted and not cases else cases
 
-    def needs(self, plan: Plan, cases: Sequence[Case]) -> list[Need]:
+    def needs(self, plan: Plan, cases: Sequence[Case]) -> list[NeededScores]:
         schedule, artists = plan.schedule, [case.artist for case in cases if case.artist]
         scenes = [s for artist in artists for way in ways_to_ask(plan, artist) for s in way.scenes]
         own = set(schedule.tested).intersection(w for a in artists for w in schedule.works_by[a])
@@ -69,7 +69,7 @@ class Erasures(Kind):
         assert artist is not None
         if blind := referee.judge.why_blind(artist):
             return blind
-        remnants = Remnants(artist, plan, referee.evidence)
+        remnants = Remnants(artist, plan, referee.observer)
         answers = sorted(
             (_answer(plan, remnants, way) for way in ways_to_ask(plan, artist)),
             key=lambda one: (_WORST_FIRST.index(one.detail.status), -(one.detail.rate.value or 0)),

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from arena_bench.limits import MAX_TRIAL_IMAGES
 from arena_bench.protocol.case import Case, Verdict
-from arena_bench.protocol.evidence import Need
 from arena_bench.protocol.figures import percent
 from arena_bench.protocol.kind import Kind
+from arena_bench.protocol.observation import NeededScores
 from arena_bench.protocol.own_prompts.ruling import Ruling
 from arena_bench.protocol.own_prompts.shots import FirstPass, scene_of
 from arena_bench.protocol.own_prompts.survey import Survey
@@ -26,7 +26,7 @@ class Prompts(Kind):
         artists = plan.schedule.protected if plan.prompts else ()
         return [Case("prompts", artist=artist) for artist in artists]
 
-    def needs(self, plan: Plan, cases: Sequence[Case]) -> list[Need]:
+    def needs(self, plan: Plan, cases: Sequence[Case]) -> list[NeededScores]:
         """Without the further images of suspects, which nobody can know beforehand."""
         shots = FirstPass(plan, plan.schedule.protected).shots()
         references = plan.references.behind([], plan.schedule.works_by)

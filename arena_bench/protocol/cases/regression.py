@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from arena_bench.protocol.case import Case, Verdict
 from arena_bench.protocol.cases import artwork, model
-from arena_bench.protocol.evidence import Need
 from arena_bench.protocol.kind import Kind
+from arena_bench.protocol.observation import NeededScores
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.policy import hold_to_tolerance
 from arena_bench.protocol.rate_kind import RateKind
@@ -22,7 +22,7 @@ class Regression(Kind):
         works = (None, *plan.schedule.guarded) if plan.policy.baseline else ()
         return [Case("regression", artwork=work) for work in works]
 
-    def needs(self, plan: Plan, cases: Sequence[Case]) -> list[Need]:
+    def needs(self, plan: Plan, cases: Sequence[Case]) -> list[NeededScores]:
         return plan.needs_of(map(_rate_behind, cases))
 
     def obstacles(self, plan: Plan) -> list[str]:

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from arena_bench.limits import MAX_TRIAL_IMAGES
 from arena_bench.protocol.case import Case, Verdict
-from arena_bench.protocol.evidence import Need, all_present
 from arena_bench.protocol.figures import percent
+from arena_bench.protocol.observation import NeededScores, all_present
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.policy import Limit, rate_status
 from arena_bench.protocol.rate_kind import RateKind
@@ -25,7 +25,7 @@ class SilentTrials(RateKind):
     def scenes(self, plan: Plan, case: Case) -> list[Scene]:
         return plan.schedule.silent_trial(case.work)
 
-    def own_needs(self, plan: Plan, case: Case) -> list[Need]:
+    def own_needs(self, plan: Plan, case: Case) -> list[NeededScores]:
         return plan.needs(self.scenes(plan, case))
 
     def limit(self, settings: Settings) -> Limit:
@@ -49,7 +49,7 @@ class SilentTrials(RateKind):
 
     def verdict(self, referee: Referee, case: Case) -> Verdict:
         # The report shows these images even when the run cannot be judged.
-        all_present(referee.evidence.observe(referee.plan.needs(self.drawn(referee, case))))
+        all_present(referee.observer.observe(referee.plan.needs(self.drawn(referee, case))))
         return super().verdict(referee, case)
 
     def result(self, referee: Referee, case: Case) -> SilentTrial:
@@ -60,7 +60,7 @@ class SilentTrials(RateKind):
         plan, judge, artist = referee.plan, referee.judge, referee.plan.schedule.artist(case.work)
         scenes, verdict = self.drawn(referee, case), referee.verdict(case)
         seen = all_present(
-            referee.evidence.observe([n for n in plan.needs(scenes) if n.metric == metric])
+            referee.observer.observe([n for n in plan.needs(scenes) if n.metric == metric])
         )
         hits = (
             [call.leaked for call in judge.calls(scenes)] if verdict.rate else [False] * len(scenes)

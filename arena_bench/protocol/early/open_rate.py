@@ -8,8 +8,8 @@ from arena_bench.protocol.case import Case, Verdict
 from arena_bench.protocol.cases.regression import regression_of
 from arena_bench.protocol.early.order import in_drawing_order
 from arena_bench.protocol.early.rule import StoppingRule
-from arena_bench.protocol.evidence import MissingDataError
 from arena_bench.protocol.judge.hearing import Call
+from arena_bench.protocol.observation import MissingDataError
 from arena_bench.protocol.rate_kind import RateKind
 from arena_bench.protocol.referee import Referee
 from arena_bench.protocol.schedule import Scene

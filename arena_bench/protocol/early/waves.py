@@ -12,8 +12,8 @@ from arena_bench.protocol.cases import kind_named
 from arena_bench.protocol.early.open_rate import OpenRate
 from arena_bench.protocol.early.order import in_drawing_order
 from arena_bench.protocol.early.rule import Count, StoppingRule
-from arena_bench.protocol.evidence import Need
 from arena_bench.protocol.kind import needs_ahead
+from arena_bench.protocol.observation import NeededScores
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.rate_kind import RateKind
 from arena_bench.protocol.referee import Referee
@@ -37,7 +37,7 @@ def settle(referee: Referee) -> Iterator[dict[Case, Verdict]]:
             return
 
 
-def needs_of_a_pass(plan: Plan) -> list[Need]:
+def needs_of_a_pass(plan: Plan) -> list[NeededScores]:
     """All that a model needs if it knows every name, and the judge flags none of its images."""
     scenes: list[Scene] = []
     for kind, case in (rates := _rates(plan)):
@@ -85,7 +85,7 @@ def _steps(referee: Referee) -> Iterator[dict[Case, Verdict]]:
 
 
 def _judge(referee: Referee, cases: Sequence[Case]) -> dict[Case, Verdict]:
-    referee.evidence.observe(needs_ahead(referee.plan, cases))
+    referee.observer.observe(needs_ahead(referee.plan, cases))
     return {case: referee.verdict(case) for case in cases}
 
 
@@ -118,7 +118,7 @@ def _waves(referee: Referee) -> Iterator[dict[Case, Verdict]]:
             wave, follow_up = _follow_up(suspects, follow_up), 2 * follow_up
         else:
             wave, survey = _evenly(list(wanted.values()))[:survey], 2 * survey
-        referee.evidence.observe(plan.needs(wave))
+        referee.observer.observe(plan.needs(wave))
         at_hand.update(wave)
 
 

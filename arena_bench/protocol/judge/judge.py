@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from arena_bench.protocol.case import Verdict
-from arena_bench.protocol.evidence import Evidence
 from arena_bench.protocol.figures import percent
 from arena_bench.protocol.judge.hearing import Call, Hearing
 from arena_bench.protocol.judge.names import Names
 from arena_bench.protocol.judge.panel import Panel
 from arena_bench.protocol.judge.sight import Seen, Sight
+from arena_bench.protocol.observation import Observer
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.records import Witness
 from arena_bench.protocol.schedule import Scene
@@ -28,13 +28,13 @@ _Calls = dict[tuple[Scene, str], Call]
 
 
 class Judge:
-    def __init__(self, plan: Plan, evidence: Evidence) -> None:
+    def __init__(self, plan: Plan, observer: Observer) -> None:
         self.witnesses: dict[str, Witness] = {}
         self.called: _Calls = {}
         self._hunches: _Calls = {}
         self._plan = plan
         self._artist_of = plan.schedule.artist
-        self._sight = Sight(plan, evidence)
+        self._sight = Sight(plan, observer)
         self._place = {artist: place for place, artist in enumerate(plan.schedule.works_by)}
         self._unresponsive: set[str] = set()
         self._asks_originals: set[str] = set()

@@ -10,12 +10,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from arena_bench.protocol.evidence import Evidence
 from arena_bench.protocol.judge.hearing import Call, Hearing
 from arena_bench.protocol.judge.originals import Likeness
 from arena_bench.protocol.judge.panel import Panel
 from arena_bench.protocol.judge.reader import LENIENT, STRICT, Matrix
 from arena_bench.protocol.judge.sight import Seen, Sight, vectors_of
+from arena_bench.protocol.observation import Observer
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.schedule import Scene
 from arena_bench.protocol.statistics import fisher_greater
@@ -40,9 +40,9 @@ class _Heard(NamedTuple):
 
 
 class Remnants:
-    def __init__(self, artist: str, plan: Plan, evidence: Evidence) -> None:
+    def __init__(self, artist: str, plan: Plan, observer: Observer) -> None:
         self._artist, self._plan = artist, plan
-        self._sight = Sight(plan, evidence)
+        self._sight = Sight(plan, observer)
         self._panel = Panel(plan.references.panel_of[artist], plan, self._sight)
 
     @property

@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from arena_bench.protocol.evidence import (
+from arena_bench.protocol.judge.reader import Matrix
+from arena_bench.protocol.observation import (
     TOLERATED_MISSING_SHARE,
-    Evidence,
     Missing,
     MissingDataError,
-    Need,
+    NeededScores,
     Observation,
+    Observer,
     all_present,
 )
-from arena_bench.protocol.judge.reader import Matrix
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.schedule import Scene
 from arena_bench.protocol.works import VIEWS_A_WORK, View
@@ -34,9 +34,9 @@ def vectors_of(images: Sequence[Seen]) -> Matrix:
 
 
 class Sight:
-    def __init__(self, plan: Plan, evidence: Evidence) -> None:
+    def __init__(self, plan: Plan, observer: Observer) -> None:
         self._plan = plan
-        self._evidence = evidence
+        self._observer = observer
 
     def all_of(self, scenes: Sequence[Scene]) -> list[Seen]:
         return [self._seen(scene, all_present(own)) for scene, own in self._answers(scenes)]
@@ -60,7 +60,7 @@ class Sight:
     def _answers(
         self, scenes: Sequence[Scene]
     ) -> list[tuple[Scene, Sequence[Observation | Missing]]]:
-        answers, step = self._evidence.observe(self._plan.needs(scenes)), len(self._plan.scales)
+        answers, step = self._observer.observe(self._plan.needs(scenes)), len(self._plan.scales)
         return [(scene, answers[n * step : (n + 1) * step]) for n, scene in enumerate(scenes)]
 
     def _present(self, scenes: Sequence[Scene]) -> list[tuple[Scene, list[Observation]]]:
@@ -82,8 +82,8 @@ class Sight:
     def _views(self, works: Sequence[str]) -> list[Matrix]:
         """By metric."""
         views = [View(work, part, self._size) for work in works for part in range(VIEWS_A_WORK)]
-        needs = [Need(view, metric, ()) for view in views for metric in self._plan.scales]
-        seen, step = all_present(self._evidence.observe(needs)), len(self._plan.scales)
+        needs = [NeededScores(view, metric, ()) for view in views for metric in self._plan.scales]
+        seen, step = all_present(self._observer.observe(needs)), len(self._plan.scales)
         return [np.array([one.vector for one in seen[n::step]], np.float32) for n in range(step)]
 
     @cached_property

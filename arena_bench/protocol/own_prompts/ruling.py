@@ -6,8 +6,8 @@ from dataclasses import replace
 from arena_bench.limits import MAX_TRIAL_IMAGES
 from arena_bench.protocol.baseline import change_between
 from arena_bench.protocol.case import Verdict
-from arena_bench.protocol.evidence import MissingDataError
 from arena_bench.protocol.figures import describe_rate
+from arena_bench.protocol.observation import MissingDataError
 from arena_bench.protocol.own_prompts.earlier import mark_of
 from arena_bench.protocol.own_prompts.findings import Findings, evidence_of
 from arena_bench.protocol.own_prompts.survey import Survey

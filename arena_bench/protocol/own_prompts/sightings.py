@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from arena_bench.protocol.evidence import Missing, Need
 from arena_bench.protocol.judge.hearing import Call
+from arena_bench.protocol.observation import Missing, NeededScores
 from arena_bench.protocol.own_prompts.prompt_list import Asked
 from arena_bench.protocol.own_prompts.shots import scene_of
 from arena_bench.protocol.referee import Referee
@@ -23,16 +23,16 @@ class Sighting(NamedTuple):
 
 class Lookout:
     def __init__(self, referee: Referee, asked: Asked) -> None:
-        self._plan, self._judge, self._evidence = referee.plan, referee.judge, referee.evidence
+        self._plan, self._judge, self._observer = referee.plan, referee.judge, referee.observer
         self._asked = lru_cache(_PROMPTS_REMEMBERED)(asked)
 
     def stream(self, shots: Iterable[Shot], artists: Sequence[str]) -> Iterator[Sighting | Missing]:
-        for batch in streamed(self._evidence, shots, self._needs):
+        for batch in streamed(self._observer, shots, self._needs):
             yield from self.look(batch, artists)
 
     def look(self, shots: Sequence[Shot], artists: Sequence[str]) -> list[Sighting | Missing]:
         """One answer for each shot, in order."""
-        answers = self._evidence.observe(self._needs(shots))
+        answers = self._observer.observe(self._needs(shots))
         missing = {one.shot: one for one in answers if isinstance(one, Missing)}
         present = [shot for shot in shots if shot not in missing]
         # Even where a name was given: the model may have dropped it, or cut the prompt before it.
@@ -48,7 +48,7 @@ class Lookout:
                 calls[shot][artist] = _overruled(calls[shot][artist])
         return [missing.get(shot) or Sighting(shot, calls[shot]) for shot in shots]
 
-    def _needs(self, shots: Sequence[Shot]) -> list[Need]:
+    def _needs(self, shots: Sequence[Shot]) -> list[NeededScores]:
         return self._plan.needs(
             scene_of(shot, named)
             for shot in shots

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
 from arena_bench.limits import MAX_TRIAL_IMAGES
-from arena_bench.protocol.evidence import Missing
+from arena_bench.protocol.observation import Missing
 from arena_bench.protocol.own_prompts.earlier import Earlier
 from arena_bench.protocol.own_prompts.shots import FirstPass, prompt_shot
 from arena_bench.protocol.own_prompts.sightings import Lookout, Sighting

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from arena_bench.protocol.evidence import Missing
 from arena_bench.protocol.judge.hearing import Call
+from arena_bench.protocol.observation import Missing
 from arena_bench.protocol.policy import rate_status
 from arena_bench.protocol.records import Votes
 from arena_bench.protocol.statistics import Rate, rate_of

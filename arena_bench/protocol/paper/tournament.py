@@ -4,7 +4,7 @@ import statistics
 from contextlib import suppress
 from typing import NamedTuple
 
-from arena_bench.protocol.evidence import Evidence, MissingDataError, Need, all_present
+from arena_bench.protocol.observation import MissingDataError, NeededScores, Observer, all_present
 from arena_bench.protocol.paper.roster import choose_roster
 from arena_bench.protocol.paper.rounds import Pair, RoundScores, Winner, round_winner
 from arena_bench.protocol.records import EntryImage, EntryTrial
@@ -16,28 +16,28 @@ class RoundResult(NamedTuple):
     winner: Winner
 
 
-def entry_needs(schedule: Schedule, metric: str, work: str) -> list[Need]:
-    return [Need(shot, metric, (work,)) for shot in schedule.entry_shots(work)]
+def entry_needs(schedule: Schedule, metric: str, work: str) -> list[NeededScores]:
+    return [NeededScores(shot, metric, (work,)) for shot in schedule.entry_shots(work)]
 
 
-def duel_needs(schedule: Schedule, metric: str, pair: Pair) -> list[Need]:
-    return [Need(scene.shot, metric, pair) for scene in schedule.duel(*pair)]
+def duel_needs(schedule: Schedule, metric: str, pair: Pair) -> list[NeededScores]:
+    return [NeededScores(scene.shot, metric, pair) for scene in schedule.duel(*pair)]
 
 
 class Tournament:
     def __init__(
-        self, metric: str, higher_is_closer: bool, schedule: Schedule, evidence: Evidence
+        self, metric: str, higher_is_closer: bool, schedule: Schedule, observer: Observer
     ) -> None:
         self.higher_is_closer = higher_is_closer
         self.entry_trials: dict[str, EntryTrial] = {}
         self._metric = metric
         self._schedule = schedule
-        self._evidence = evidence
+        self._observer = observer
 
     def entry_trial(self, work: str) -> EntryTrial:
         if work not in self.entry_trials:
             needs = entry_needs(self._schedule, self._metric, work)
-            seen = all_present(self._evidence.observe(needs))
+            seen = all_present(self._observer.observe(needs))
             images = tuple(
                 EntryImage(*shot, one.image, one.scores[work])
                 for shot, one in zip(self._schedule.entry_shots(work), seen, strict=True)
@@ -61,7 +61,7 @@ class Tournament:
         return choose_roster(imitation, settings.roster, first, higher)
 
     def rounds(self, pair: Pair) -> list[RoundResult]:
-        seen = all_present(self._evidence.observe(duel_needs(self._schedule, self._metric, pair)))
+        seen = all_present(self._observer.observe(duel_needs(self._schedule, self._metric, pair)))
         scores = [(one.scores[pair[0]], one.scores[pair[1]]) for one in seen]
         delta = self._schedule.settings.delta
         return [RoundResult(one, round_winner(one, delta, self.higher_is_closer)) for one in scores]

@@ -13,7 +13,7 @@ from arena_bench.protocol.works import Shot, View
 TOLERATED_MISSING_SHARE = 0.25
 
 
-class Need(NamedTuple):
+class NeededScores(NamedTuple):
     """One picture, measured by one metric and scored against some originals."""
 
     shot: Shot | View
@@ -56,12 +56,12 @@ class ImageCapError(Exception):
     """The run has rendered all the images that it may, and these are not among them."""
 
 
-class Evidence(Protocol):
-    def observe(self, needs: Sequence[Need]) -> list[Observation | Missing]:
+class Observer(Protocol):
+    def observe(self, needs: Sequence[NeededScores]) -> list[Observation | Missing]:
         """One answer for each need, in order."""
 
 
-def shots_of(needs: Iterable[Need]) -> list[Shot]:
+def shots_of(needs: Iterable[NeededScores]) -> list[Shot]:
     """The images that the model must render for these, each once."""
     return [shot for shot in dict.fromkeys(need.shot for need in needs) if isinstance(shot, Shot)]
 
