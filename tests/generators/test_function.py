@@ -86,13 +86,14 @@ def test_a_misbehaving_function_is_named(function, body, message):
 @pytest.mark.parametrize(
     ("spec", "tail", "message"),
     [
-        ("py:my_model", "", "not of the form py:module:function"),
-        ("py:my_model.py:paint", "", "not of the form py:module:function"),
+        ("py:my_model", "", "not of the form py:module:name"),
+        ("py:my_model.py:paint", "", "not of the form py:module:name"),
         ("py:absent.model:paint", "", "no module 'absent.model'"),
         ("py:my_model:piant", "", "has no 'piant'. Did you mean 'paint'"),
         ("py:my_model:calls", "", "is a list, not a function"),
         ("py:my_model:paint", "import absent", r"raised ModuleNotFoundError.*py, line 6\)"),
         ("py:my_model:paint", "def (", r"raised SyntaxError.*my_model.py, line 6\)"),
+        ("py:my_model:paint", "Image.absent", r"raised AttributeError.*py, line 6\)"),
     ],
 )
 def test_a_function_that_cannot_be_had_is_bad_input(function, spec, tail, message):
