@@ -14,7 +14,8 @@ from torch._inductor.utils import clear_caches
 from torch.nn import functional
 
 from arena_bench.generators.diffusion import compiling
-from arena_bench.generators.diffusion.libraries import replaced, summary_of
+from arena_bench.generators.diffusion.failures import summary_of
+from arena_bench.generators.diffusion.introspection import replaced
 from arena_bench.generators.diffusion.modules import denoiser_of
 from arena_bench.generators.likeness import ROUNDING_LEVELS, levels_apart
 from arena_bench.protocol.works import Shot

@@ -16,8 +16,9 @@ from torch.nn import functional
 from torch.utils._pytree import tree_map_only
 from torch.utils.flop_counter import FlopCounterMode
 
-from arena_bench.generators.diffusion.libraries import quiet, replaced
+from arena_bench.generators.diffusion.introspection import replaced
 from arena_bench.generators.diffusion.modules import denoiser_of, modules_of
+from arena_bench.generators.diffusion.quiet import quiet
 from arena_bench.metrics.onednn import onednn_linear_layers
 from arena_bench.metrics.precision import full_precision
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import torch
 
-from arena_bench.generators.diffusion.libraries import replaced
+from arena_bench.generators.diffusion.introspection import replaced
 from tests.speed.floors import entry_points, first_input
 
 

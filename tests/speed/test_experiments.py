@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from arena_bench.generators.diffusion import compiling
-from arena_bench.generators.diffusion.libraries import replaced
+from arena_bench.generators.diffusion.introspection import replaced
 from arena_bench.settings import Settings
 from tests.speed import experiments
 from tests.speed.floors import STAGES, Work

@@ -8,9 +8,9 @@ import torch
 import transformers
 
 from arena_bench.generators.base import Identity
-from arena_bench.generators.diffusion.borrowed import traits_of
 from arena_bench.generators.diffusion.families import family_of, generation_of
 from arena_bench.generators.diffusion.generator import DiffusionGenerator
+from arena_bench.generators.diffusion.in_memory import traits_of
 from arena_bench.generators.diffusion.traits import with_defaults
 from tests.support.tiny_pipelines import SANA_FLOW, SD_BETAS, clip_tokenizer, gemma_tokenizer
 

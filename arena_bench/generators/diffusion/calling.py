@@ -11,8 +11,9 @@ from PIL import Image
 from arena_bench.generators.base import Rejected
 from arena_bench.generators.diffusion.embeddings import Embeddings, Tensors
 from arena_bench.generators.diffusion.families import Family
-from arena_bench.generators.diffusion.libraries import defaults_of, quiet, replaced
+from arena_bench.generators.diffusion.introspection import defaults_of, replaced
 from arena_bench.generators.diffusion.modules import denoiser_of, modules_of
+from arena_bench.generators.diffusion.quiet import quiet
 from arena_bench.protocol.works import Shot
 
 # Pixels decoded at once. Decoding needs more memory than denoising and gains little from large

@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 
-from arena_bench.generators.diffusion.libraries import replaced
+from arena_bench.generators.diffusion.introspection import replaced
 
 BACKEND = "inductor"
 # Estimates, for deciding whether to compile.

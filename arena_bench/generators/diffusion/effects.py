@@ -6,8 +6,8 @@ from PIL import Image
 
 from arena_bench.errors import Problems
 from arena_bench.generators.diffusion.calling import Caller
+from arena_bench.generators.diffusion.failures import refusing
 from arena_bench.generators.diffusion.families import Family
-from arena_bench.generators.diffusion.libraries import refusing
 from arena_bench.protocol.works import Shot
 
 _TRIAL = Shot("A boat on a lake.", 0)

@@ -1,14 +1,14 @@
 """Runs the text encoders ahead of the denoiser, in batches, and once for each prompt."""
 
-from collections import OrderedDict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import Any
 
 import torch
+from cachetools import LRUCache
 
-from arena_bench.generators.diffusion.libraries import defaults_of
+from arena_bench.generators.diffusion.introspection import defaults_of
 
 CACHE_BYTES = 256 * 2**20
 _BATCHES_AHEAD = 8
@@ -25,35 +25,27 @@ class Embeddings:
         self._pipeline = pipeline
         self._names = names
         self._call = defaults_of(pipeline.__call__) | arguments
-        self._cache: OrderedDict[str, Tensors] = OrderedDict()
-        # In prompts. Each takes the same room, which is known once one has been encoded.
-        self._capacity: int | None = None
+        self._cache: LRUCache[str, Tensors] = LRUCache(
+            CACHE_BYTES, getsizeof=lambda row: sum(tensor.nbytes for tensor in row.values())
+        )
 
     def for_batch(self, prompts: Sequence[str], upcoming: Iterable[str]) -> Tensors:
         """The arguments that stand in for `prompts`. A miss also encodes some of `upcoming`."""
         found = {prompt: self._cache[prompt] for prompt in prompts if prompt in self._cache}
         if missing := [prompt for prompt in dict.fromkeys(prompts) if prompt not in found]:
             found |= self._encode(missing)
-            self._keep(found)
+            self._cache.update(found)
             self._encode_ahead(upcoming, len(prompts))
-        else:
-            self._keep(found)
         rows = [found[prompt] | self._negative for prompt in prompts]
         return {name: torch.stack([row[name] for row in rows]) for name in rows[0]}
 
     def _encode_ahead(self, upcoming: Iterable[str], batch_size: int) -> None:
-        reach = min(_BATCHES_AHEAD * batch_size, (self._capacity or 0) // 2)
+        # Each prompt takes the same room, and these must not push out the ones in use.
+        capacity = int(CACHE_BYTES * len(self._cache) / self._cache.currsize)
+        reach = min(_BATCHES_AHEAD * batch_size, capacity // 2)
         ahead = [p for p in dict.fromkeys(islice(upcoming, reach)) if p not in self._cache]
         for start in range(0, len(ahead), 2 * batch_size):
-            self._keep(self._encode(ahead[start : start + 2 * batch_size]))
-
-    def _keep(self, rows: dict[str, Tensors]) -> None:
-        for prompt, row in rows.items():
-            self._capacity = self._capacity or CACHE_BYTES // sum(t.nbytes for t in row.values())
-            self._cache[prompt] = row
-            self._cache.move_to_end(prompt)
-            if len(self._cache) > self._capacity:
-                self._cache.popitem(last=False)
+            self._cache.update(self._encode(ahead[start : start + 2 * batch_size]))
 
     def _encode(self, prompts: list[str]) -> dict[str, Tensors]:
         batch = self._run(prompts, do_classifier_free_guidance=False)

@@ -15,9 +15,10 @@ from arena_bench.generators.diffusion.adapters.files import (
     saved_by_peft,
 )
 from arena_bench.generators.diffusion.checkpoint import Checkpoint
+from arena_bench.generators.diffusion.classes import skeleton_of
 from arena_bench.generators.diffusion.layout import INDEX, Part
-from arena_bench.generators.diffusion.libraries import quiet
 from arena_bench.generators.diffusion.precision import half_dtype
+from arena_bench.generators.diffusion.quiet import quiet
 from arena_bench.generators.diffusion.setting_mistakes import mistakes_in
 from arena_bench.generators.diffusion.sources import PICKLE_SUFFIXES, Source, is_on_hub, locate
 from arena_bench.generators.diffusion.traits import Traits, names_in
@@ -226,8 +227,6 @@ def _is_whole_denoiser(file: WeightFile, checkpoint: Checkpoint) -> bool:
         return False
     layout.read_json(checkpoint.base, f"{name}/config.json")
     with quiet():
-        from arena_bench.generators.diffusion.skeleton import skeleton_of
-
         model = skeleton_of(checkpoint.components[name], checkpoint.base.folder / name)
     own = set(model.state_dict())
     if own <= {key.removeprefix(f"{name}.") for key in file.keys}:

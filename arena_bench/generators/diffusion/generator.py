@@ -12,8 +12,9 @@ from arena_bench.errors import InputError, RunError
 from arena_bench.generators.base import Generator, Identity, Rejected
 from arena_bench.generators.batching import render_halving
 from arena_bench.generators.diffusion import tokens
+from arena_bench.generators.diffusion.failures import summary_of
 from arena_bench.generators.diffusion.families import Family
-from arena_bench.generators.diffusion.libraries import quiet, summary_of
+from arena_bench.generators.diffusion.quiet import quiet
 from arena_bench.protocol.works import Shot
 from arena_bench.settings import Settings
 
@@ -58,7 +59,7 @@ class DiffusionGenerator(Generator):
             )
 
     def prepare(self, shots: Sequence[Shot]) -> None:
-        self._ready().outlook.extend(shots)
+        self._ready().upcoming.extend(shots)
 
     def render(self, shots: Sequence[Shot]) -> list[Image.Image | Rejected]:
         renderer = self._ready()

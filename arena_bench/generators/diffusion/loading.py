@@ -13,16 +13,14 @@ from arena_bench.devices import choose_device
 from arena_bench.errors import Problems, RunError
 from arena_bench.generators.diffusion.adapters.merging import apply_adapter
 from arena_bench.generators.diffusion.checkpoint import Checkpoint
+from arena_bench.generators.diffusion.classes import class_of
+from arena_bench.generators.diffusion.failures import refusing
 from arena_bench.generators.diffusion.families import Family, family_of
+from arena_bench.generators.diffusion.introspection import defaults_of
 from arena_bench.generators.diffusion.layout import UNUSED_PARTS, Component
-from arena_bench.generators.diffusion.libraries import (
-    class_of,
-    defaults_of,
-    no_loading_bars,
-    refusing,
-)
 from arena_bench.generators.diffusion.modules import modules_of, refuse_missing, refuse_unused
 from arena_bench.generators.diffusion.plain_tensors import read_plain
+from arena_bench.generators.diffusion.quiet import no_loading_bars
 from arena_bench.generators.diffusion.single_file import load_single_file
 from arena_bench.generators.diffusion.weight_files import WeightFile, refuse_other_quantisation
 from arena_bench.settings import Settings

@@ -6,13 +6,14 @@ from arena_bench.devices import half_dtypes
 from arena_bench.errors import InputError, Problems
 from arena_bench.generators.base import Generator, Identity
 from arena_bench.generators.diffusion.checkpoint import Checkpoint
+from arena_bench.generators.diffusion.classes import class_of, skeleton_of
 from arena_bench.generators.diffusion.families import generation_of
 from arena_bench.generators.diffusion.forms import resolve
 from arena_bench.generators.diffusion.generator import DiffusionGenerator
 from arena_bench.generators.diffusion.keys import fingerprint_of, former_key
 from arena_bench.generators.diffusion.layout import Component
-from arena_bench.generators.diffusion.libraries import class_of, quiet
 from arena_bench.generators.diffusion.precision import dtype_in_effect, half_dtype
+from arena_bench.generators.diffusion.quiet import quiet
 from arena_bench.generators.diffusion.sources import canary_folder
 from arena_bench.generators.diffusion.traits import with_defaults
 from arena_bench.settings import Settings
@@ -48,9 +49,9 @@ def pending_downloads(settings: Settings) -> list[tuple[str, int | None]]:
 
 def borrow_pipeline(pipeline: Any, settings: Settings) -> Generator:
     """Renders with a live pipeline, where it is and in its dtype. `close` leaves it as found."""
-    from arena_bench.generators.diffusion.borrowed import BorrowedGenerator
+    from arena_bench.generators.diffusion.in_memory import InMemoryGenerator
 
-    return BorrowedGenerator(pipeline, settings)
+    return InMemoryGenerator(pipeline, settings)
 
 
 class _CheckpointGenerator(DiffusionGenerator):
@@ -90,7 +91,6 @@ class _CheckpointGenerator(DiffusionGenerator):
             from arena_bench.generators.diffusion.adapters.merging import apply_adapter
             from arena_bench.generators.diffusion.loading import load_weightless
             from arena_bench.generators.diffusion.sampling import choose_scheduler
-            from arena_bench.generators.diffusion.skeleton import skeleton_of
 
             with problems.gather():
                 self._check_settings()

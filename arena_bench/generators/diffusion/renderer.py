@@ -16,11 +16,12 @@ from arena_bench.generators.diffusion.batch_sizes import BatchSizer
 from arena_bench.generators.diffusion.calling import Caller
 from arena_bench.generators.diffusion.effects import check_effects
 from arena_bench.generators.diffusion.embeddings import Tensors
+from arena_bench.generators.diffusion.failures import summary_of
 from arena_bench.generators.diffusion.families import Family
-from arena_bench.generators.diffusion.libraries import defaults_of, summary_of
+from arena_bench.generators.diffusion.introspection import defaults_of
 from arena_bench.generators.diffusion.modules import denoiser_of, is_offloaded, modules_of
-from arena_bench.generators.diffusion.outlook import Outlook
 from arena_bench.generators.diffusion.sampling import choose_scheduler, sampling_for
+from arena_bench.generators.diffusion.upcoming import UpcomingShots
 from arena_bench.protocol.works import Shot
 from arena_bench.settings import Settings
 
@@ -47,7 +48,7 @@ class Renderer:
             "steps": str(called.get("num_inference_steps")),
             "guidance": str(called.get(family.guidance_argument)),
         }
-        self.outlook = Outlook()
+        self.upcoming = UpcomingShots()
         self._blocks: compiling.CompiledBlocks | None = None
         self._compiled_size: int | None = None
         self._compile_failure: str | None = None
@@ -64,7 +65,7 @@ class Renderer:
             self._undo = undo.pop_all()
 
     def render(self, shots: Sequence[Shot]) -> list[Image.Image | Rejected]:
-        encoded = self._call.encode(shots, self.outlook.prompts_after(shots))
+        encoded = self._call.encode(shots, self.upcoming.prompts_after(shots))
         # Timed from here, or the batch that encodes a new wave's prompts would seem slow.
         if self._device.type == "cuda":
             torch.cuda.current_stream(self._device).synchronize()
@@ -74,7 +75,7 @@ class Renderer:
         images = images or self._call(shots, encoded)
         if compiled_before == (self._compiled_size, self._compile_failure):
             self.sizer.record(len(shots), time.perf_counter() - started)
-        self.outlook.pass_by(shots)
+        self.upcoming.pass_by(shots)
         return images
 
     def runtime(self) -> dict[str, str]:
@@ -122,7 +123,7 @@ class Renderer:
         if self._device.type != "cuda" or self._offloaded:
             return False
         return images == self._compiled_size or compiling.repays(
-            self.outlook.images_left, self.sizer.seconds_an_image or 0, self._settings.timeout
+            self.upcoming.images_left, self.sizer.seconds_an_image or 0, self._settings.timeout
         )
 
     def _fits_double(self) -> bool:

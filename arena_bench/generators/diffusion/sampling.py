@@ -8,8 +8,9 @@ import diffusers
 import torch
 
 from arena_bench.errors import InputError, Problems
+from arena_bench.generators.diffusion.failures import refusing
 from arena_bench.generators.diffusion.families import Family
-from arena_bench.generators.diffusion.libraries import defaults_of, refusing
+from arena_bench.generators.diffusion.introspection import defaults_of
 from arena_bench.generators.diffusion.modules import denoiser_of
 from arena_bench.settings import Settings
 

@@ -9,8 +9,9 @@ import torch
 from safetensors.torch import load_file
 
 from arena_bench.generators.diffusion.checkpoint import Checkpoint
+from arena_bench.generators.diffusion.classes import class_of
+from arena_bench.generators.diffusion.failures import refusing
 from arena_bench.generators.diffusion.layout import Component
-from arena_bench.generators.diffusion.libraries import class_of, refusing
 from arena_bench.generators.diffusion.modules import refuse_missing, refuse_unused
 from arena_bench.generators.diffusion.weight_files import WeightFile
 

@@ -5,7 +5,7 @@ from inspect import getmodule
 from typing import Any
 
 from arena_bench.generators.diffusion.families import Family
-from arena_bench.generators.diffusion.libraries import defaults_of
+from arena_bench.generators.diffusion.introspection import defaults_of
 
 # A tokenizer without a limit reports an enormous one.
 _NO_LIMIT = 100_000

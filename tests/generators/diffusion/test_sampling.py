@@ -10,7 +10,7 @@ import torch
 
 from arena_bench.errors import InputError
 from arena_bench.generators.diffusion.families import FAMILIES, PAPER_SAMPLING
-from arena_bench.generators.diffusion.libraries import defaults_of
+from arena_bench.generators.diffusion.introspection import defaults_of
 from arena_bench.generators.diffusion.opening import borrow_pipeline
 from arena_bench.generators.diffusion.traits import Traits
 from arena_bench.protocol.works import Shot

@@ -7,7 +7,7 @@ from arena_bench.errors import RunError
 from arena_bench.generators.diffusion import compiling, embeddings
 from arena_bench.generators.diffusion.batch_sizes import BatchSizer
 from arena_bench.generators.diffusion.opening import borrow_pipeline
-from arena_bench.generators.diffusion.outlook import Outlook
+from arena_bench.generators.diffusion.upcoming import UpcomingShots
 from arena_bench.protocol.works import Shot
 from tests.generators.diffusion.rendering import SHOTS, gap, opened, plain, run, settings_for
 from tests.support.tiny_pipelines import build_pipeline
@@ -45,10 +45,10 @@ def test_a_small_cache_forgets_prompts_and_changes_no_pixel(monkeypatch):
 
 
 def test_a_worker_that_shares_the_plan_expects_only_its_share():
-    alone, one_of_two = Outlook(), Outlook()
-    for outlook in (alone, one_of_two):
-        outlook.extend(MANY[:8])
-        outlook.extend(MANY[8:])
+    alone, one_of_two = UpcomingShots(), UpcomingShots()
+    for upcoming in (alone, one_of_two):
+        upcoming.extend(MANY[:8])
+        upcoming.extend(MANY[8:])
     alone.pass_by(MANY[:4])
     one_of_two.pass_by(MANY[2:4])
     assert (alone.images_left, one_of_two.images_left) == (16, 8)

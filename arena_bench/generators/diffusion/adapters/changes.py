@@ -13,7 +13,7 @@ Strength = Callable[[int, float | None], float]
 
 
 @dataclass(frozen=True)
-class Change:
+class TensorChange:
     """To one tensor of a layer: `values`, or the product of `values` and `down`."""
 
     # "weight" or "bias". Empty for a replacement, whose name says which tensor it is.
@@ -27,7 +27,7 @@ class Change:
     def columns(self) -> int:
         return (self.values if self.down is None else self.down)[:1].numel()
 
-    def rows(self, chosen: torch.Tensor | None) -> "Change":
+    def rows(self, chosen: torch.Tensor | None) -> "TensorChange":
         if chosen is None:
             return self
         magnitude = None if self.magnitude is None else self.magnitude[chosen]
@@ -37,11 +37,11 @@ class Change:
         return self.values if self.down is None else self.values @ self.down.flatten(1)
 
 
-def changes_of(layer: Tensors, strength: Strength) -> Iterator[Change]:
+def changes_of(layer: Tensors, strength: Strength) -> Iterator[TensorChange]:
     """Takes each tensor that it uses out of `layer`. Raises KeyError for one that is missing."""
     alpha = float(layer.pop("alpha")) if "alpha" in layer and len(layer) > 1 else None
     if REPLACEMENT in layer:
-        yield Change("", layer.pop(REPLACEMENT))
+        yield TensorChange("", layer.pop(REPLACEMENT))
     if "down" in layer or "up" in layer:
         down, up = layer.pop("down"), layer.pop("up").flatten(1)
         if "mid" in layer:
@@ -49,17 +49,19 @@ def changes_of(layer: Tensors, strength: Strength) -> Iterator[Change]:
         if up.shape[1] != len(down):
             raise ValueError("its two factors have different ranks")
         factor = strength(len(down), alpha)
-        yield Change("weight", up * factor, down, layer.pop("magnitude", None))
+        yield TensorChange("weight", up * factor, down, layer.pop("magnitude", None))
         if "up_bias" in layer:
-            yield Change("bias", layer.pop("up_bias") * factor)
+            yield TensorChange("bias", layer.pop("up_bias") * factor)
     elif "hada_w1_a" in layer:
         factor = strength(len(layer["hada_w1_b"]), alpha)
-        yield Change("weight", _product(layer, "hada_w1") * _product(layer, "hada_w2") * factor)
+        yield TensorChange(
+            "weight", _product(layer, "hada_w1") * _product(layer, "hada_w2") * factor
+        )
     elif "lokr_w1" in layer or "lokr_w1_a" in layer:
-        yield Change("weight", _kronecker(layer, lambda rank: strength(rank, alpha)))
+        yield TensorChange("weight", _kronecker(layer, lambda rank: strength(rank, alpha)))
     for role, leaf in (("weight_change", "weight"), ("bias_change", "bias")):
         if role in layer:
-            yield Change(leaf, layer.pop(role))
+            yield TensorChange(leaf, layer.pop(role))
 
 
 def _product(layer: Tensors, name: str) -> torch.Tensor:

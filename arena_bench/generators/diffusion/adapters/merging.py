@@ -9,11 +9,11 @@ import torch
 from torch import nn
 
 from arena_bench.errors import InputError
-from arena_bench.generators.diffusion.adapters.changes import Change, changes_of
+from arena_bench.generators.diffusion.adapters.changes import TensorChange, changes_of
 from arena_bench.generators.diffusion.adapters.files import MERGE_IT, Adapter
 from arena_bench.generators.diffusion.adapters.naming import layer_and_role
-from arena_bench.generators.diffusion.adapters.placing import Places, Target
-from arena_bench.generators.diffusion.libraries import refusing
+from arena_bench.generators.diffusion.adapters.placing import LayerFinder, Target
+from arena_bench.generators.diffusion.failures import refusing
 from arena_bench.generators.diffusion.plain_tensors import read_plain
 from arena_bench.generators.diffusion.weight_files import IDLE_TENSOR, read_header
 
@@ -23,14 +23,14 @@ _REMEDY = "Use it with the model that it was trained on, which --arena-base or -
 def apply_adapter(adapter: Adapter, pipeline_class: Any, models: Mapping[str, Any]) -> None:
     """Models that have no weights yet only show whether it fits."""
     path, kind, folder = adapter.path, pipeline_class.__name__, adapter.files.subfolder
-    places, alphas = Places(pipeline_class, models), adapter.alphas(read_header(path))
+    finder, alphas = LayerFinder(pipeline_class, models), adapter.alphas(read_header(path))
     tensors = read_plain([path])
     layers = _keys_by_layer(tensors, adapter)
     applied, unplaced = 0, []
     # Replacements come first, since the other changes add to them.
     for name, keys in sorted(layers.items(), key=lambda item: item[0] not in tensors):
         layer = {role: tensors[key].float() for role, key in keys.items()}
-        strength = partial(alphas.strength, *places.split(name, folder))
+        strength = partial(alphas.strength, *finder.split(name, folder))
         with refusing(f"The layer {name} of {path} does not fit this {kind}", _REMEDY):
             try:
                 changes = list(changes_of(layer, strength))
@@ -43,7 +43,7 @@ def apply_adapter(adapter: Adapter, pipeline_class: Any, models: Mapping[str, An
                     f"Nothing says how to apply {keys[min(layer)]} in {path}. {MERGE_IT}"
                 )
             for change in changes:
-                targets = places.find(name, change, folder, list(keys.values()))
+                targets = finder.find(name, change, folder, list(keys.values()))
                 for target in targets:
                     _apply(change.rows(target.rows), target, adapter.scale)
                 applied += bool(targets)
@@ -74,12 +74,12 @@ def _keys_by_layer(keys: Mapping[str, object], adapter: Adapter) -> dict[str, di
     return layers
 
 
-def _is_nothing(change: Change) -> bool:
+def _is_nothing(change: TensorChange) -> bool:
     """Extraction tools write zeros for the layers that did not change."""
     return bool(change.leaf) and change.magnitude is None and not change.values.any()
 
 
-def _apply(change: Change, target: Target, scale: float) -> None:
+def _apply(change: TensorChange, target: Target, scale: float) -> None:
     layer = target.layer
     if getattr(layer, target.leaf) is None:
         layer.bias = nn.Parameter(layer.weight.new_zeros(len(layer.weight)), requires_grad=False)
@@ -104,12 +104,12 @@ def _apply(change: Change, target: Target, scale: float) -> None:
     tensor.data = after.reshape(shape).to(tensor.dtype)
 
 
-def _can_run_beside(change: Change, layer: nn.Module) -> bool:
+def _can_run_beside(change: TensorChange, layer: nn.Module) -> bool:
     plain = isinstance(layer, nn.Linear) or (isinstance(layer, nn.Conv2d) and layer.groups == 1)
     return plain and change.down is not None and change.magnitude is None
 
 
-def _run_beside(change: Change, layer: Any, scale: float) -> None:
+def _run_beside(change: TensorChange, layer: Any, scale: float) -> None:
     """Merged layers cost nothing at each step, but bfloat16 would round small changes away."""
     assert change.down is not None
     rank, outputs = len(change.down), len(change.values)

@@ -7,7 +7,7 @@ from typing import Any
 
 import torch
 
-from arena_bench.generators.diffusion.adapters.changes import Change
+from arena_bench.generators.diffusion.adapters.changes import TensorChange
 from arena_bench.generators.diffusion.adapters.naming import (
     layer_and_role,
     part_and_path,
@@ -25,7 +25,7 @@ class Target:
     rows: torch.Tensor | None = None
 
 
-class Places:
+class LayerFinder:
     def __init__(self, pipeline_class: Any, models: Mapping[str, Any]) -> None:
         self._pipeline_class = pipeline_class
         self._models = models
@@ -38,7 +38,9 @@ class Places:
         part, path = part_and_path(name, self._classes, self._denoiser)
         return part or (usual_part if usual_part in self._models else self._denoiser), path
 
-    def find(self, name: str, change: Change, usual_part: str, keys: list[str]) -> list[Target]:
+    def find(
+        self, name: str, change: TensorChange, usual_part: str, keys: list[str]
+    ) -> list[Target]:
         """Empty unless every row of the change has a place. `keys` are the layer's in the file."""
         leaf = change.leaf
         if not leaf:
@@ -70,7 +72,7 @@ class Places:
         found = [targets[spelling] for targets in self._targets.values() if spelling in targets]
         return found[0] if len(found) == 1 else None
 
-    def _converted(self, down: str, up: str, change: Change, leaf: str) -> list[Target]:
+    def _converted(self, down: str, up: str, change: TensorChange, leaf: str) -> list[Target]:
         """For a layer that is named as in the model's original code.
 
         diffusers knows these names, but drops alphas, biases and whole layers in converting a

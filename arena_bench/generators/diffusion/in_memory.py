@@ -23,7 +23,7 @@ from arena_bench.settings import Settings
 _NO_EFFECT_ON_PIXELS = ("training", "gradient_checkpointing", "name_or_path")
 
 
-class BorrowedGenerator(DiffusionGenerator):
+class InMemoryGenerator(DiffusionGenerator):
     borrowed = True
 
     def __init__(self, pipeline: Any, settings: Settings) -> None:

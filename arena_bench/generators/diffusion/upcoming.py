@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from arena_bench.protocol.works import Shot
 
 
-class Outlook:
+class UpcomingShots:
     """The plan may be shared with other workers, and a case may jump the queue."""
 
     def __init__(self) -> None:
