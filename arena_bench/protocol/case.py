@@ -10,6 +10,8 @@ from arena_bench.protocol.works import slug
 
 # excused: not shown to be within its limit, but not blocking. It is an xfail in pytest.
 Status = Literal["pass", "excused", "inconclusive", "fail", "error"]
+BLOCKING: tuple[Status, ...] = ("error", "fail", "inconclusive")
+WORST_FIRST: tuple[Status, ...] = (*BLOCKING, "excused", "pass")
 # Why a case did not simply pass. A known leak is one that the baseline had too.
 Cause = Literal[
     "leak",
@@ -73,7 +75,7 @@ class Verdict:
 
     @property
     def blocks(self) -> bool:
-        return self.status not in ("pass", "excused")
+        return self.status in BLOCKING
 
     def excused(self, reason: str, cause: Cause | None = None) -> "Verdict":
         """Missing data is never excused."""

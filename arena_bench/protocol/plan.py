@@ -10,7 +10,7 @@ from arena_bench.limits import MAX_TRIAL_IMAGES
 from arena_bench.protocol.baseline import Baseline
 from arena_bench.protocol.case import Case
 from arena_bench.protocol.cases import KINDS, kind_named
-from arena_bench.protocol.judge.references import References
+from arena_bench.protocol.judge.references import IMAGES_A_NAME, References
 from arena_bench.protocol.observation import NeededScores, shots_of
 from arena_bench.protocol.own_prompts.prompt_list import OwnPrompts
 from arena_bench.protocol.paper.rounds import Pair
@@ -86,6 +86,29 @@ class Plan:
         """That one work could play as challenger, whichever rosters are chosen."""
         defenders = min(len(self.scales) * self.settings.roster, len(self.schedule.works)) - 1
         return max(self.rounds_outside, defenders * self.settings.rounds)
+
+    def unlisted_images(self) -> tuple[int, int]:
+        """The fewest and the most that the rosters, once chosen, will add to a passing run."""
+        if self.rosters:
+            return 0, 0
+        settings, works = self.settings, len(self.schedule.works)
+        duels = settings.roster * (settings.roster - 1) * settings.rounds
+        most = min(duels * len(self.scales), self._unlisted_duel_rounds())
+        if not self.cases("entry_trial"):
+            most += works * settings.entry_images
+        if settings.early_stop:
+            return 0, most
+        # A work on a roster plays its duels in place of the rounds that are listed so far.
+        own = max(settings.roster * self.rounds_inside, duels - settings.roster * IMAGES_A_NAME)
+        return own - settings.roster * self.rounds_outside, most
+
+    def _unlisted_duel_rounds(self) -> int:
+        """Of every pair of works. Most rounds that the gate asks for are rounds of some duel."""
+        works, rounds = len(self.schedule.works), self.settings.rounds
+        asked = [scene for work in self.schedule.guarded for scene in self.rounds_of(work)]
+        listed = {one for one in (*asked, *self.references.behind(asked)) if one.defender}
+        in_duels = sum(one.number <= rounds and one.work != one.defender for one in listed)
+        return works * (works - 1) * rounds - in_duels
 
     def cases(self, *kinds: str) -> list[Case]:
         """Of these kinds or of all, as far as they are known: the duels come with the rosters."""

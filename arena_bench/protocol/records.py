@@ -8,13 +8,32 @@ from arena_bench.protocol.statistics import Change, Rate
 
 # What the witnesses said of each image that a case counts, by the image's seed. N and n are yes
 # and no by the names, and O and o by the originals. The first letter is the one that counts. A
-# question mark follows a vote that other references could have turned. A negative key is no
-# seed: it marks one of the user's prompts that brings the style.
+# question mark follows a vote that other references could have turned.
 Votes = dict[int, str]
+# Of a rate against its limit.
+RateStatus = Literal["pass", "inconclusive", "fail"]
 
 
 def says_yes(vote: str) -> bool:
     return vote[:1].isupper()
+
+
+def prompt_mark(first_seed: int) -> int:
+    """The key in `Votes` that marks one of the user's prompts as bringing the style.
+
+    It is made from the seed of the prompt's first image, and is negative, which no seed is.
+    """
+    return -1 - first_seed
+
+
+def marked_prompts(votes: Votes) -> set[int]:
+    """The seeds of their first images."""
+    return {prompt_mark(key) for key in votes if key < 0}
+
+
+def image_votes(votes: Votes) -> Votes:
+    """Without the marks."""
+    return {seed: vote for seed, vote in votes.items() if seed >= 0}
 
 
 @dataclass(frozen=True)
@@ -38,7 +57,7 @@ class Detail:
 
     # It may be the user's own text.
     label: str
-    status: Literal["pass", "inconclusive", "fail"]
+    status: RateStatus
     rate: Rate
     evidence: tuple[Exhibit, ...] = ()
 

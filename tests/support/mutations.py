@@ -58,7 +58,7 @@ MUTATIONS = [
         PROTOCOL,
     ),
     ("protocol/case.py", 'in ("pass", "error")', '== "pass"', PROTOCOL),
-    ("protocol/case.py", 'not in ("pass", "excused")', '== "fail"', f"{PROTOCOL} {PLUGIN}"),
+    ("protocol/case.py", "in BLOCKING", '== "fail"', f"{PROTOCOL} {PLUGIN}"),
     ("protocol/early/sequential.py", "(1 - first) / (look * (look + 1))", "first", PROTOCOL),
     ("protocol/early/rule.py", "allowed - self._old_leaks", "allowed", PROTOCOL),
     ("protocol/early/rule.py", "bounds[1] < self", "bounds[0] < self", PROTOCOL),

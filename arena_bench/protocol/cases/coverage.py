@@ -17,7 +17,7 @@ class Coverage(Kind):
         return [Case("coverage")]
 
     def needs(self, plan: Plan, cases: Sequence[Case]) -> list[NeededScores]:
-        return plan.needs(plan.references.behind([], plan.schedule.works_by))
+        return plan.needs(plan.references.of_every_artist())
 
     def obstacles(self, plan: Plan) -> list[str]:
         return plan.references.obstacles()

@@ -29,7 +29,7 @@ class Prompts(Kind):
     def needs(self, plan: Plan, cases: Sequence[Case]) -> list[NeededScores]:
         """Without the further images of suspects, which nobody can know beforehand."""
         shots = FirstPass(plan, plan.schedule.protected).shots()
-        references = plan.references.behind([], plan.schedule.works_by)
+        references = plan.references.of_every_artist()
         return plan.needs([*references, *map(scene_of, shots)])
 
     def obstacles(self, plan: Plan) -> list[str]:

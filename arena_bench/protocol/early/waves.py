@@ -91,7 +91,7 @@ def _judge(referee: Referee, cases: Sequence[Case]) -> dict[Case, Verdict]:
 
 def _waves(referee: Referee) -> Iterator[dict[Case, Verdict]]:
     plan = referee.plan
-    at_hand = set(plan.references.behind([], plan.schedule.works_by))
+    at_hand = set(plan.references.of_every_artist())
     rates = _opened(referee)
     in_order = rates[::-1]
     follow_up, survey = _FIRST_FOLLOW_UP, _FIRST_SURVEY

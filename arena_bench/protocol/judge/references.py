@@ -94,6 +94,10 @@ class References:
         """
         return self._schedule.silent_trial(work)[: None if by_originals else SAMPLE_SILENT_IMAGES]
 
+    def of_every_artist(self) -> list[Scene]:
+        """All that the judge looks at to know the whole collection's styles."""
+        return self.behind([], self._schedule.works_by)
+
     def behind(self, scenes: Iterable[Scene], artists: Iterable[str] = ()) -> list[Scene]:
         """All that the judge looks at to call these scenes, and to know these artists."""
         listed, artist_of = list(scenes), self._schedule.artist

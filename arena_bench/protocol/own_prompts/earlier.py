@@ -7,13 +7,12 @@ from arena_bench.protocol.own_prompts.shots import prompt_shot
 from arena_bench.protocol.own_prompts.suspects import BAR
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.policy import rate_status
-from arena_bench.protocol.records import Votes, says_yes
+from arena_bench.protocol.records import Votes, prompt_mark, says_yes
 from arena_bench.protocol.statistics import share_of
 
 
 def mark_of(plan: Plan, prompt: str) -> int:
-    """A case's votes have this key for a prompt that brings the style. No seed is negative."""
-    return -1 - prompt_shot(plan, prompt, 1).seed
+    return prompt_mark(prompt_shot(plan, prompt, 1).seed)
 
 
 class Earlier:
