@@ -49,7 +49,7 @@ class _Dinov2:
         self._tensors = {name: tensor.to(device) for name, tensor in own.items()}
 
     def __call__(self, pixels: torch.Tensor) -> torch.Tensor:
-        patches = functional.conv2d(pixels, *self._weight_and_bias(_PATCHES), stride=_PATCH)
+        patches = functional.conv2d(pixels, *self._weight_and_bias(_PATCHES), (_PATCH, _PATCH))
         first = self._tensors["embeddings.cls_token"].expand(len(pixels), -1, -1)
         tokens = torch.cat([first, patches.flatten(2).mT], 1) + self._tensors["positions"]
         for number in range(_BLOCKS):

@@ -10,7 +10,10 @@ from torch.overrides import TorchFunctionMode
 
 
 def onednn_linear_layers(device: str) -> AbstractContextManager[object]:
-    """torch gives them to MKL, which is slower on AMD processors. Only this thread is affected."""
+    """torch gives them to MKL, with which clip and dino took 1.5 times as long on an AMD EPYC.
+
+    Only this thread is affected.
+    """
     return _OneDnn() if device == "cpu" and torch.backends.mkldnn.is_available() else nullcontext()
 
 

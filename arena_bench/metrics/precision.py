@@ -5,7 +5,7 @@ are only read here, and all that is changed belongs to the scoring thread.
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import torch
@@ -26,8 +26,11 @@ _PRODUCTS = {
 _FULL = ("ieee", "none")
 
 
-class ExactConvolutions(TorchFunctionMode):
-    """cuDNN uses TF32 by default, but takes the choice as an argument too."""
+class ConvolutionsAsProducts(TorchFunctionMode):
+    """cuDNN convolves in TF32 by default, while a matrix product is float32 by default.
+
+    Convolving in float64 would do too, but most GPUs are 32 to 64 times slower in that.
+    """
 
     def __torch_function__(
         self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
@@ -35,18 +38,34 @@ class ExactConvolutions(TorchFunctionMode):
         return (_conv2d if func is torch.conv2d else func)(*args, **kwargs or {})
 
 
+def _conv2d(
+    pixels: torch.Tensor,
+    weight: torch.Tensor,
+    bias: torch.Tensor | None = None,
+    stride: tuple[int, int] = (1, 1),
+    padding: tuple[int, int] = (0, 0),
+    dilation: tuple[int, int] = (1, 1),
+    groups: int = 1,
+) -> torch.Tensor:
+    assert (dilation, groups) == ((1, 1), 1), "no metric's network has such a layer"
+    padded = functional.pad(pixels, (padding[1], padding[1], padding[0], padding[0]))
+    windows = padded.unfold(2, weight.shape[2], stride[0]).unfold(3, weight.shape[3], stride[1])
+    rows = windows.permute(0, 2, 3, 1, 4, 5).flatten(3)
+    return functional.linear(rows, weight.flatten(1), bias).permute(0, 3, 1, 2)
+
+
 class _ExactProducts(TorchFunctionMode):
     """While a flag lowers float32, products are taken in float64, which no flag reaches."""
 
-    def __init__(self, flags: list[Any], products: set[Any]) -> None:
+    def __init__(self, flags: list[Any]) -> None:
         super().__init__()
-        self._flags, self._products = flags, products
+        self._flags = flags
 
     def __torch_function__(
         self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None
     ) -> Any:
         kwargs = kwargs or {}
-        if func not in self._products:
+        if func not in _PRODUCTS:
             return func(*args, **kwargs)
         if not self._lowered():
             result = func(*args, **kwargs)
@@ -68,43 +87,17 @@ def _as(dtype: torch.dtype, value: Any) -> Any:
     return value
 
 
-def _conv2d(
-    input: torch.Tensor,
-    weight: torch.Tensor,
-    bias: torch.Tensor | None = None,
-    stride: int | tuple[int, int] = 1,
-    padding: int | tuple[int, int] = 0,
-    dilation: int | tuple[int, int] = 1,
-    groups: int = 1,
-) -> torch.Tensor:
-    geometry = ((one, one) if isinstance(one, int) else one for one in (stride, padding, dilation))
-    result: torch.Tensor = torch.ops.aten._convolution(
-        input,
-        weight,
-        bias,
-        *geometry,
-        transposed=False,
-        output_padding=(0, 0),
-        groups=groups,
-        benchmark=False,
-        deterministic=False,
-        cudnn_enabled=True,
-        allow_tf32=False,
-    )
-    return result
-
-
 @contextmanager
 def full_precision(device: str) -> Iterator[None]:
     """No TF32, bfloat16, autocast or gradients inside, and no change for any other thread."""
     kind = torch.device(device).type
     backends: Any = torch.backends
-    with torch.inference_mode(), torch.autocast(kind, enabled=False):
-        if kind == "cuda":
-            products = _ExactProducts([backends.cuda.matmul], _PRODUCTS - {torch.conv2d})
-            with ExactConvolutions(), products:
-                yield
-        else:
-            flags = [backends.mkldnn.matmul, backends.mkldnn.conv] if kind == "cpu" else []
-            with _ExactProducts(flags, _PRODUCTS):
-                yield
+    flags = {"cuda": [backends.cuda.matmul], "cpu": [backends.mkldnn.matmul, backends.mkldnn.conv]}
+    with (
+        torch.inference_mode(),
+        torch.autocast(kind, enabled=False),
+        _ExactProducts(flags.get(kind, [])),
+        # The last to be entered sees a call first.
+        ConvolutionsAsProducts() if kind == "cuda" else nullcontext(),
+    ):
+        yield

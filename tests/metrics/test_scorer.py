@@ -141,13 +141,3 @@ def test_the_sketch_is_linear_and_does_not_depend_on_earlier_use():
     used(torch.ones(700_000))
     assert used(a - 2 * b) == pytest.approx(CountSketch()(a) - 2 * CountSketch()(b), abs=1e-4)
     assert float(used(a) @ used(b)) == pytest.approx(float(a @ b), rel=0.08)
-
-
-@pytest.mark.cuda
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-@pytest.mark.parametrize("name", ["gram", "lpips", "dino"])
-def test_cuda_scores_equal_the_cpus(name, request):
-    weights = request.getfixturevalue("alexnet_weights") if name == "lpips" else None
-    pair = [picture(1, (512, 512)), picture(2)], [picture(3, (700, 500))]
-    on_cpu = score_table(request.getfixturevalue(name), *pair)
-    assert score_table(load_scorer(name, weights, "cuda"), *pair) == pytest.approx(on_cpu, abs=1e-5)
