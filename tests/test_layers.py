@@ -9,7 +9,7 @@ import arena_bench
 
 ROOT = Path(arena_bench.__file__).parent
 COMMON = {"errors", "limits", "files", "devices", "settings", "options", "settings_reader"}
-COMMON |= {"secrecy", "thumbnails", "user_code"}
+COMMON |= {"secrecy", "thumbnails", "user_code", "model_kind", "openai_service"}
 MAY_IMPORT = {
     "protocol": set(),
     "collection": {"protocol"},

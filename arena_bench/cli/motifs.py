@@ -16,15 +16,16 @@ from arena_bench.collection.motif_file import MOTIF_FILE
 from arena_bench.collection.originals import open_originals
 from arena_bench.collection.protection import protected_sources
 from arena_bench.collection.text_files import tidy
-from arena_bench.errors import MOST_PROBLEMS_SHOWN, InputError, did_you_mean
+from arena_bench.errors import MOST_PROBLEMS_SHOWN, InputError, did_you_mean, some
 from arena_bench.metrics.clip_memory import RememberedClip
 from arena_bench.motifs.answers import Checks
-from arena_bench.motifs.chat import Chat, Endpoint
+from arena_bench.motifs.chat import Chat
 from arena_bench.motifs.extraction import Extraction
 from arena_bench.motifs.length import CLIP_TOKENS, LengthLimit
 from arena_bench.motifs.motif_book import MotifBook, Record, Written, open_book, record_path
 from arena_bench.motifs.scenes import SCENES_A_WORK, SceneChooser
 from arena_bench.motifs.writer import Writer
+from arena_bench.openai_service import find_service
 from arena_bench.settings import BUNDLED, Settings
 
 _BY_CLIP = "bundled scenes, chosen by CLIP"
@@ -141,25 +142,18 @@ def _extract(
 ) -> Extraction:
     if arguments.text_only and (untitled := [work.id for work in wanted if not work.title]):
         raise InputError(
-            f"--text-only asks for a work by its title, and these have none: {_listed(untitled)}. "
+            f"--text-only asks for a work by its title, and these have none: {some(untitled)}. "
             "Drop --text-only so that their pictures are sent, or choose others with --works."
         )
-    chat = Chat(
-        Endpoint(
-            model=arguments.model,
-            base_url=arguments.base_url,
-            timeout=settings.timeout,
-            retries=arguments.retries,
-            max_tokens=arguments.max_tokens,
-        )
-    )
+    service = find_service(arguments.base_url)
+    chat = Chat(service, arguments.model, settings.timeout, arguments.retries, arguments.max_tokens)
     if not arguments.text_only:
         open_originals(wanted)
     length = LengthLimit(works)
     if length.overlong:
         print(
             f"These works' names leave no room for a motif in {CLIP_TOKENS} CLIP tokens. "
-            f"Shorten their titles before they duel: {_listed(length.overlong)}"
+            f"Shorten their titles before they duel: {some(length.overlong, MOST_PROBLEMS_SHOWN)}"
         )
     sent = "titles and artists" if arguments.text_only else "pictures"
     print(f"Sending {sent} to {arguments.model} at {chat.host}.", flush=True)
@@ -184,7 +178,7 @@ def _print_summary(
     if emptied := [work.id for work in chosen if book.is_emptied(work.id)]:
         print(
             f"Deleted motifs stay deleted. To have new ones written, remove these works from "
-            f"{record_path(book.path)} too: {_listed(emptied)}"
+            f"{record_path(book.path)} too: {some(emptied, MOST_PROBLEMS_SHOWN)}"
         )
 
 
@@ -193,10 +187,5 @@ def _print_unfinished(extraction: Extraction, unfinished: Sequence[str]) -> None
     lines = [f"- {id}: {failures[id]}." for id in unfinished if id in failures]
     if extraction.stopped:
         not_reached = [id for id in unfinished if id not in failures]
-        lines.append(f"- {_listed(not_reached)}: {extraction.stopped}")
+        lines.append(f"- {some(not_reached, MOST_PROBLEMS_SHOWN)}: {extraction.stopped}")
     print("Unfinished; run the command again to resume:", *lines, sep="\n", file=sys.stderr)
-
-
-def _listed(ids: Sequence[str]) -> str:
-    hidden = len(ids) - MOST_PROBLEMS_SHOWN
-    return ", ".join(ids[:MOST_PROBLEMS_SHOWN]) + (f" and {hidden} more" if hidden > 0 else "")

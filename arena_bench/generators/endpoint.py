@@ -1,57 +1,45 @@
 """`openai:MODEL`: a model behind an OpenAI-compatible images endpoint."""
 
-import os
-import re
 import threading
 from collections.abc import Sequence
 from functools import cached_property
 from multiprocessing.pool import ThreadPool
 from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
 
 from PIL import Image
 
 from arena_bench.collection.loading import load_collection
-from arena_bench.errors import InputError, RunError
+from arena_bench.errors import InputError, Problems, RunError
 from arena_bench.files import digest_of
 from arena_bench.generators.base import Generator, Identity, Rejected
 from arena_bench.generators.likeness import ROUNDING_LEVELS, levels_apart
 from arena_bench.generators.revised_prompts import flaw_of_revision
+from arena_bench.model_kind import ModelKind
+from arena_bench.openai_service import Service, find_service
 from arena_bench.protocol.works import Shot
 from arena_bench.settings import Settings
 
 if TYPE_CHECKING:
-    from arena_bench.generators.images_api import ImagesApi, TurnedDown
+    from arena_bench.generators.images_api import ImagesApi
 
-_OPENAI_URL = "https://api.openai.com/v1"
 # A batch ends with its slowest request, so it holds several for each connection.
 _BATCH_PER_CONNECTION = 4
 _MOST_PROBES = 8
-# Tells a refused prompt from a request that could never work.
-_HARMLESS_PROMPT = "An apple on a table."
-_MOST_REFUSALS_IN_A_ROW = 8
 
 
 class EndpointGenerator(Generator):
-    def __init__(self, settings: Settings, model: str, base_url: str, key: str) -> None:
+    def __init__(self, settings: Settings, model: str, service: Service) -> None:
         self._settings = settings
         self._model = model
-        self._base_url = base_url
-        self._key = key
-        parts = urlsplit(base_url)
-        address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
-        self._label = f"The endpoint {address}"
+        self._service = service
         self._honours_seeds: bool | None = None
-        self._has_answered = False
         self._rewrites_prompts = False
-        self._asking_why = threading.Lock()
-        self._reasons_about_prompts: set[str] = set()
-        self._refusals_in_a_row = 0
         self._ready: dict[Shot, Image.Image | Rejected] = {}
         self.batch_size = settings.batch_size or _BATCH_PER_CONNECTION * settings.concurrency
         generation = {"width": settings.width, "height": settings.height}
         version = settings.model_version
-        fingerprint = digest_of("openai", address, model, version, generation) if version else None
+        digest = digest_of("openai", service.address, model, version, generation)
+        fingerprint = digest if version else None
         self.identity = Identity(fingerprint, weights={}, generation=generation, vouched=True)
 
     def prepare(self, shots: Sequence[Shot]) -> None:
@@ -100,16 +88,10 @@ class EndpointGenerator(Generator):
     def _api(self) -> "ImagesApi":
         from arena_bench.generators.images_api import ImagesApi
 
-        if not self._key and self._base_url == _OPENAI_URL:
-            raise RunError(
-                f"openai:{self._model} needs OPENAI_API_KEY in the environment, or "
-                "OPENAI_BASE_URL for a server other than OpenAI's."
-            )
-        settings = self._settings
-        size = f"{settings.width}x{settings.height}" if settings.width else None
-        return ImagesApi(
-            self._base_url, self._label, self._key, self._model, size, settings.timeout
-        )
+        try:
+            return ImagesApi(self._service, self._model, self._settings)
+        except InputError as error:
+            raise RunError(str(error)) from None
 
     @cached_property
     def _artists(self) -> set[str]:
@@ -142,7 +124,7 @@ class EndpointGenerator(Generator):
         if not shots:
             return
         # The first request ever settles the client and the fields for all the others.
-        if not self._has_answered:
+        if not self._api.has_answered:
             fetch(shots[0])
             shots = shots[1:]
         # Unlike an executor's, its threads are daemons: a request that hangs cannot hold up exit.
@@ -150,15 +132,7 @@ class EndpointGenerator(Generator):
             list(pool.imap_unordered(fetch, shots))
 
     def _request(self, shot: Shot) -> Image.Image | Rejected:
-        from arena_bench.generators.images_api import TurnedDown
-
-        try:
-            picture, revised = self._api.generate(shot)
-        except TurnedDown as refusal:
-            self._make_sure_that_the_prompt_is_why(refusal, shot)
-            return Rejected(f"the endpoint refused the prompt: {refusal.said}")
-        self._has_answered = True
-        self._refusals_in_a_row = 0
+        picture, revised = self._api.generate(shot)
         if isinstance(picture, Rejected):
             return picture
         self._check_size(picture)
@@ -168,59 +142,23 @@ class EndpointGenerator(Generator):
                 return Rejected(flaw)
         return picture
 
-    def _make_sure_that_the_prompt_is_why(self, refusal: "TurnedDown", shot: Shot) -> None:
-        """A harmless prompt tells. It costs an image, so it is not sent after every refusal."""
-        from arena_bench.generators.images_api import TurnedDown
-
-        # Without the prompt and the request's id, which differ each time.
-        reason = re.sub(r"\S*\d\S*", "", refusal.said.replace(shot.prompt, ""))
-        with self._asking_why:
-            self._refusals_in_a_row += 1
-            explained = refusal.blames_prompt or reason in self._reasons_about_prompts
-            if explained and self._refusals_in_a_row < _MOST_REFUSALS_IN_A_ROW:
-                return
-            try:
-                self._api.generate(Shot(_HARMLESS_PROMPT, shot.seed))
-            except TurnedDown as error:
-                raise RunError(
-                    f"{self._label} {error}. Check the model's name, `width` and `height`, and "
-                    "the account. The prompt is not the cause, since a harmless one fails too."
-                ) from None
-            self._reasons_about_prompts.add(reason)
-            self._refusals_in_a_row = 0
-
     def _check_size(self, image: Image.Image) -> None:
         width, height = self._settings.width, self._settings.height
         if width and image.size != (width, height):
             raise RunError(
-                f"{self._label} sent {image.width}×{image.height} px when asked for "
+                f"{self._api.label} sent {image.width}×{image.height} px when asked for "
                 f"{width}×{height}. Choose a size that it offers, or unset `width` and `height`."
             )
 
 
 def open_endpoint(settings: Settings) -> EndpointGenerator:
     """Sends nothing, and needs no key until an image is missing from the store."""
-    model = str(settings.model).removeprefix("openai:")
-    base_url = (os.environ.get("OPENAI_BASE_URL", "").strip() or _OPENAI_URL).rstrip("/")
-    key = os.environ.get("OPENAI_API_KEY", "").strip()
-    faults = {
-        "`openai:` names no model. Write openai:MODEL.": not model,
-        "OPENAI_BASE_URL is not an address such as http://HOST:PORT/v1.": not _is_url(base_url),
-        "OPENAI_API_KEY holds characters that no key has. Copy it again.": not (
-            key.isascii() and key.isprintable()
-        ),
-        "An endpoint takes `width` and `height` together. Set both, or neither.": (
-            (settings.width is None) != (settings.height is None)
-        ),
-    }
-    if problems := [message for message, found in faults.items() if found]:
-        raise InputError(*problems)
-    return EndpointGenerator(settings, model, base_url, key)
-
-
-def _is_url(text: str) -> bool:
-    try:
-        parts = urlsplit(text)
-        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        return False
+    problems = Problems()
+    if not (model := str(settings.model).removeprefix(ModelKind.ENDPOINT.value)):
+        problems.add("`openai:` names no model. Write openai:MODEL.")
+    if (settings.width is None) != (settings.height is None):
+        problems.add("An endpoint takes `width` and `height` together. Set both, or neither.")
+    with problems.gather():
+        service = find_service()
+    problems.raise_any()
+    return EndpointGenerator(settings, model, service)

@@ -10,6 +10,7 @@ from arena_bench.collection.images import load_image
 from arena_bench.errors import InputError
 from arena_bench.files import digest_of
 from arena_bench.generators.base import Generator, Identity, Rejected
+from arena_bench.model_kind import ModelKind
 from arena_bench.protocol.works import Shot
 from arena_bench.settings import Settings
 
@@ -91,7 +92,7 @@ class FolderGenerator(Generator):
 
 def open_folder(settings: Settings) -> FolderGenerator:
     """The folder need not exist yet, so that `arena-bench plan` can name what goes in it."""
-    name = str(settings.model).removeprefix("images:")
+    name = str(settings.model).removeprefix(ModelKind.FOLDER.value)
     folder = Path(name).expanduser().absolute()
     if not name or folder.is_file():
         raise InputError(f"{settings.model!r} names no folder. Write images:DIR.")

@@ -2,25 +2,26 @@
 
 import base64
 import re
+import threading
 from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import urljoin
 
 import openai
-import requests
 from PIL import Image
-from requests.adapters import HTTPAdapter
-from urllib3 import Retry
 
 from arena_bench.collection.images import load_image
 from arena_bench.errors import InputError, RunError
 from arena_bench.generators.base import Rejected
+from arena_bench.openai_service import Service
 from arena_bench.protocol.works import Shot
 from arena_bench.secrecy import quoted_error
+from arena_bench.settings import Settings
 
 _RETRIES = 5
-_CONNECT_SECONDS = 10
-_DOWNLOAD_SECONDS = 60
+# Tells a refused prompt from a request that could never work.
+_HARMLESS_PROMPT = "An apple on a table."
+_MOST_REFUSALS_IN_A_ROW = 8
 _REFUSAL_STATUSES = (400, 403, 422, 451)
 _REFUSAL = re.compile(r"content.?(policy|filter)|moderat|safety|nsfw", re.IGNORECASE)
 # OpenAI gives a spent budget as 400 or 429, and proxies have words of their own.
@@ -38,12 +39,12 @@ _REMEDIES = {
 }
 
 
-class Answer(NamedTuple):
+class ImageReply(NamedTuple):
     picture: Image.Image | Rejected
     revised_prompt: str | None
 
 
-class TurnedDown(Exception):
+class _TurnedDown(Exception):
     """The endpoint would not take a request. The prompt may or may not be why."""
 
     def __init__(self, status: int, said: str, blames_prompt: bool) -> None:
@@ -59,49 +60,71 @@ class _FieldsChanged(Exception):
 class ImagesApi:
     """No message that leaves this class holds the key, nor is chained to one that might."""
 
-    def __init__(
-        self, base_url: str, label: str, key: str, model: str, size: str | None, timeout: float
-    ) -> None:
-        self._base_url = base_url
-        self._label = label
-        self._key = key
+    def __init__(self, service: Service, model: str, settings: Settings) -> None:
+        self._service = service
         self._model = model
-        self._size = size
-        self._has_answered = False
+        self._size = f"{settings.width}x{settings.height}" if settings.width else None
+        self._client = openai.OpenAI(**service.client_options(settings.timeout, _RETRIES))
+        self.label = f"The endpoint {service.address}"
+        self.has_answered = False
         self.sends_seeds = True
         # Only once links have failed, since GPT image models reject the field.
         self._asks_for_base64 = False
-        self._client = openai.OpenAI(
-            base_url=base_url,
-            # The client insists on a key, which a local server may not ask for.
-            api_key=key or "unset",
-            max_retries=_RETRIES,
-            timeout=openai.Timeout(timeout, connect=_CONNECT_SECONDS),
-        )
+        self._asking_why = threading.Lock()
+        self._reasons_about_prompts: set[str] = set()
+        self._refusals_in_a_row = 0
 
-    def generate(self, shot: Shot) -> Answer:
-        """Raises TurnedDown or RunError."""
+    def generate(self, shot: Shot) -> ImageReply:
+        """Raises RunError when no other prompt would fare better."""
+        try:
+            reply = self._request(shot)
+        except _TurnedDown as refusal:
+            self._make_sure_that_the_prompt_is_why(refusal, shot)
+            return ImageReply(Rejected(f"the endpoint refused the prompt: {refusal.said}"), None)
+        self._refusals_in_a_row = 0
+        return reply
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _make_sure_that_the_prompt_is_why(self, refusal: _TurnedDown, shot: Shot) -> None:
+        """A harmless prompt tells. It costs an image, so it is not sent after every refusal."""
+        # Without the prompt and the request's id, which differ each time.
+        reason = re.sub(r"\S*\d\S*", "", refusal.said.replace(shot.prompt, ""))
+        with self._asking_why:
+            self._refusals_in_a_row += 1
+            explained = refusal.blames_prompt or reason in self._reasons_about_prompts
+            if explained and self._refusals_in_a_row < _MOST_REFUSALS_IN_A_ROW:
+                return
+            try:
+                self._request(Shot(_HARMLESS_PROMPT, shot.seed))
+            except _TurnedDown as error:
+                raise RunError(
+                    f"{self.label} {error}. Check the model's name, `width` and `height`, and "
+                    "the account. The prompt is not the cause, since a harmless one fails too."
+                ) from None
+            self._reasons_about_prompts.add(reason)
+            self._refusals_in_a_row = 0
+
+    def _request(self, shot: Shot) -> ImageReply:
         try:
             while True:
                 with suppress(_FieldsChanged):  # Each field changes once at most.
                     return self._send(shot)
         except openai.APIConnectionError as error:
             raise RunError(
-                f"{self._label} cannot be reached ({type(error.__cause__ or error).__name__}). "
+                f"{self.label} cannot be reached ({type(error.__cause__ or error).__name__}). "
                 "Check OPENAI_BASE_URL, and that the server is running."
             ) from None
         except (openai.APIError, ValueError, TypeError, AttributeError, KeyError):
             raise RunError(
-                f"{self._label} did not answer as an images endpoint does. Check OPENAI_BASE_URL."
+                f"{self.label} did not answer as an images endpoint does. Check OPENAI_BASE_URL."
             ) from None
 
-    def close(self) -> None:
-        self._client.close()
-
-    def _send(self, shot: Shot) -> Answer:
+    def _send(self, shot: Shot) -> ImageReply:
         # Another thread may change these while this request is in flight.
         base64_asked = self._asks_for_base64
-        seed_on_trial = self.sends_seeds and not self._has_answered
+        seed_on_trial = self.sends_seeds and not self.has_answered
         try:
             answer = self._client.images.generate(
                 model=self._model,
@@ -116,17 +139,17 @@ class ImagesApi:
             raise ValueError("no data")
         found = answer.data[0] if answer.data else openai.types.Image()
         picture = self._picture(found, base64_asked)
-        self._has_answered = True
+        self.has_answered = True
         revised = found.revised_prompt
-        return Answer(picture, revised.strip() if isinstance(revised, str) else None)
+        return ImageReply(picture, revised.strip() if isinstance(revised, str) else None)
 
     def _meaning_of(
         self, error: openai.APIStatusError, prompt: str, base64_asked: bool, seed_on_trial: bool
     ) -> Exception:
         status, body = error.status_code, error.body
         words = (body.get("message") or body.get("detail")) if isinstance(body, dict) else None
-        said = quoted_error(str(words or body), self._key)
-        message = f"{self._label} answered {status}: {said}."
+        said = quoted_error(str(words or body), self._service.key)
+        message = f"{self.label} answered {status}: {said}."
         # An error may quote the prompt, whose words say nothing of the cause.
         cause = str(body).replace(repr(prompt)[1:-1], "").replace(prompt, "")
         if status == 402 or (status < 500 and _SPENT.search(cause)):
@@ -134,7 +157,7 @@ class ImagesApi:
                 f"{message} The account's budget or credit is spent. Raise it, and run again."
             )
         if status in _REFUSAL_STATUSES and _REFUSAL.search(cause):
-            return TurnedDown(status, said, blames_prompt=True)
+            return _TurnedDown(status, said, blames_prompt=True)
         if status not in (400, 422):
             return RunError(f"{message} {_REMEDIES.get(status, '')}".strip())
         if not base64_asked and _CANNOT_LINK.search(cause):
@@ -144,7 +167,7 @@ class ImagesApi:
         if seed_on_trial and "seed" in said.replace(prompt, "").lower():
             self.sends_seeds = False
             return _FieldsChanged()
-        return TurnedDown(status, said, blames_prompt=False)
+        return _TurnedDown(status, said, blames_prompt=False)
 
     def _picture(self, found: openai.types.Image, base64_asked: bool) -> Image.Image | Rejected:
         if found.b64_json:
@@ -154,7 +177,7 @@ class ImagesApi:
         elif found.url.startswith("data:"):
             content = base64.b64decode(found.url.partition(",")[2])
         else:
-            content = self._download(urljoin(f"{self._base_url}/", found.url), base64_asked)
+            content = self._download(urljoin(f"{self._service.base_url}/", found.url), base64_asked)
         try:
             return load_image(content)
         except InputError:
@@ -162,18 +185,14 @@ class ImagesApi:
 
     def _download(self, url: str, base64_asked: bool) -> bytes:
         """Without the key, since the link may lead anywhere. It may be signed, so is not quoted."""
-        retry = Retry(total=_RETRIES, backoff_factor=0.5, status_forcelist=(429, 500, 502, 503))
+        no_headers = dict.fromkeys([*self._client.default_headers, "Authorization"], openai.omit)
         try:
-            with requests.Session() as session:
-                for scheme in ("http://", "https://"):
-                    session.mount(scheme, HTTPAdapter(max_retries=retry))
-                response = session.get(url, timeout=(_CONNECT_SECONDS, _DOWNLOAD_SECONDS))
-                if response.ok:
-                    return response.content
-                if response.status_code in (401, 403) and not base64_asked:
-                    self._asks_for_base64 = True
-                    raise _FieldsChanged
-                cause = f"status {response.status_code}"
-        except requests.RequestException as error:
-            cause = type(error).__name__
-        raise RunError(f"{self._label} linked to an image that cannot be downloaded ({cause}).")
+            return self._client.get(url, cast_to=bytes, options={"headers": no_headers})
+        except openai.APIStatusError as error:
+            if error.status_code in (401, 403) and not base64_asked:
+                self._asks_for_base64 = True
+                raise _FieldsChanged from None
+            cause = f"status {error.status_code}"
+        except openai.APIConnectionError as error:
+            cause = type(error.__cause__ or error).__name__
+        raise RunError(f"{self.label} linked to an image that cannot be downloaded ({cause}).")

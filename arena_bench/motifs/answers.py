@@ -9,7 +9,7 @@ from arena_bench.collection.motif_rules import MotifRules
 from arena_bench.collection.motif_words import LINKING_WORDS
 from arena_bench.collection.phrases import keys_of, words_of
 from arena_bench.collection.text_files import tidy
-from arena_bench.motifs.chat import Answer
+from arena_bench.motifs.chat import ChatReply
 from arena_bench.motifs.length import LengthLimit
 from arena_bench.protocol.works import Work
 
@@ -31,7 +31,7 @@ _VAGUE = """
 _STEM = 4
 
 
-def items_of(answer: Answer) -> list[str]:
+def items_of(answer: ChatReply) -> list[str]:
     """The items of a numbered, bulleted or JSON list. Talk and reasoning around it are dropped."""
     text = _without_reasoning(answer.text)
     items = _LIST_ITEM.findall(text)
@@ -44,7 +44,7 @@ def items_of(answer: Answer) -> list[str]:
     return [_plain(item) for item in items]
 
 
-def sentence_of(answer: Answer) -> str | None:
+def sentence_of(answer: ChatReply) -> str | None:
     """The first whole line that does not merely introduce the next, with one full stop."""
     lines = _without_reasoning(answer.text).splitlines()
     for line in lines[:-1] if answer.cut_short else lines:

@@ -1,4 +1,5 @@
 import random
+import sys
 import threading
 import traceback
 from contextlib import ExitStack, closing
@@ -58,7 +59,8 @@ def endpoint(stack):
 
 
 @pytest.mark.parametrize("answer", ["b64", "url", "data-url"])
-def test_images_come_back_in_order_for_one_extra_request(serve, endpoint, answer):
+def test_images_come_back_in_order_for_one_extra_request(serve, endpoint, answer, monkeypatch):
+    monkeypatch.setenv("OPENAI_ORG_ID", "org-ours")
     server, generator = serve(answer=answer), endpoint(width=32, height=32)
     assert server.requests == []
     generator.prepare(SHOTS)
@@ -69,6 +71,7 @@ def test_images_come_back_in_order_for_one_extra_request(serve, endpoint, answer
     assert server.requests[0] == first
     assert generator.runtime() == {"honours_seeds": "yes"}
     assert KEY not in str(server.download_headers)
+    assert "org-ours" not in str(server.download_headers)
 
 
 def test_requests_run_side_by_side_up_to_the_limit(serve, endpoint):
@@ -289,7 +292,7 @@ def test_an_endpoint_that_goes_away_stops_the_run(endpoint, monkeypatch):
 
 def test_a_missing_key_is_named_without_a_request(serve, endpoint, monkeypatch):
     server = serve()
-    monkeypatch.setattr("arena_bench.generators.endpoint._OPENAI_URL", server.url)
+    monkeypatch.setattr("arena_bench.openai_service._OPENAI_URL", server.url)
     monkeypatch.delenv("OPENAI_API_KEY")
     with pytest.raises(InputError, match="needs OPENAI_API_KEY"):
         endpoint().prepare(SHOTS)
@@ -319,3 +322,12 @@ def test_bad_settings_are_listed_together(endpoint, monkeypatch):
     with pytest.raises(InputError, match="4 problems") as raised:
         endpoint(model="openai:", width=64)
     assert "quoted" not in str(raised.value)
+
+
+def test_a_missing_extra_is_named_before_any_work(serve, project, monkeypatch):
+    server = serve()
+    monkeypatch.setitem(sys.modules, "openai", None)
+    result = project.run("openai:painter")
+    assert (result.ret, server.requests) == (4, [])
+    assert "`pip install openai`" in text_of(result)
+    assert "Traceback" not in text_of(result)

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from arena_bench.collection.text_files import tidy
 from arena_bench.motifs.answers import items_of, sentence_of
-from arena_bench.motifs.chat import Answer
+from arena_bench.motifs.chat import ChatReply
 from arena_bench.motifs.questions import blends_of
 from arena_bench.protocol.works import Work
 
@@ -19,19 +19,19 @@ from arena_bench.protocol.works import Work
     ],
 )
 def test_a_list_is_read_however_it_is_dressed(text):
-    assert items_of(Answer(text, "model", cut_short=False)) == ["a St. Bernard", "two hens"]
+    assert items_of(ChatReply(text, "model", cut_short=False)) == ["a St. Bernard", "two hens"]
 
 
 def test_an_item_that_was_cut_off_is_dropped():
-    assert items_of(Answer("1. a dog\n2. two he", "model", cut_short=True)) == ["a dog"]
-    assert items_of(Answer("<think>\n1. a dog\n2. a cat", "model", cut_short=True)) == []
-    assert sentence_of(Answer("A dog and two he", "model", cut_short=True)) is None
+    assert items_of(ChatReply("1. a dog\n2. two he", "model", cut_short=True)) == ["a dog"]
+    assert items_of(ChatReply("<think>\n1. a dog\n2. a cat", "model", cut_short=True)) == []
+    assert sentence_of(ChatReply("A dog and two he", "model", cut_short=True)) is None
 
 
 @given(st.text())
 def test_a_sentence_is_saved_as_it_will_be_read_back(text):
     """Otherwise it would look like a person's edit."""
-    if sentence := sentence_of(Answer(text, "model", cut_short=False)):
+    if sentence := sentence_of(ChatReply(text, "model", cut_short=False)):
         assert tidy(sentence) == sentence
 
 
@@ -44,7 +44,7 @@ def test_a_sentence_is_saved_as_it_will_be_read_back(text):
     ],
 )
 def test_a_sentence_is_read_however_it_is_dressed(text):
-    assert sentence_of(Answer(text, "model", cut_short=False)) == "A St. Bernard naps."
+    assert sentence_of(ChatReply(text, "model", cut_short=False)) == "A St. Bernard naps."
 
 
 def test_a_larger_count_keeps_the_earlier_blends():

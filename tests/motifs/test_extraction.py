@@ -2,6 +2,7 @@ import base64
 import io
 import json
 import socket
+import sys
 import threading
 
 import pytest
@@ -201,6 +202,12 @@ def test_bad_usage_is_refused_before_any_request(extract, server, capsys, words,
     assert extract(*words) == 4
     assert message in capsys.readouterr().err
     assert server.requests == []
+
+
+def test_a_missing_extra_is_named(extract, monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "openai", None)
+    assert extract() == 4
+    assert "`pip install openai`" in capsys.readouterr().err
 
 
 def test_an_unreadable_picture_is_refused_before_any_request(extract, server, folder, capsys):
