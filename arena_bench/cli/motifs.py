@@ -14,7 +14,7 @@ from arena_bench.collection.artwork import Artwork
 from arena_bench.collection.loading import load_collection
 from arena_bench.collection.motif_file import MOTIF_FILE
 from arena_bench.collection.originals import open_originals
-from arena_bench.collection.protection import protected_sources
+from arena_bench.collection.selection import protected_sources
 from arena_bench.collection.text_files import tidy
 from arena_bench.errors import MOST_PROBLEMS_SHOWN, InputError, did_you_mean, some
 from arena_bench.metrics.clip_memory import RememberedClip

@@ -12,6 +12,8 @@ class Artwork(Work):
     year: str | None = None
     # Where `path` is downloaded from while it does not exist.
     url: str | None = None
+    # Whether its title and artist were split from its file's name.
+    from_file_name: bool = False
 
 
 @dataclass(frozen=True)

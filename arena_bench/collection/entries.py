@@ -7,13 +7,8 @@ from pathlib import Path
 from arena_bench.protocol.artists import alias_option
 
 _LONGEST_ID = 255
-_GARBLED = re.compile(
-    "[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffd]"
-    # Mojibake that ftfy misses in a short name, or in lower case as in WikiArt's `bã¶cklin`.
-    r"|ã[\xa0-º¼-¿]|ã»\w|â[€\xa0]|å[¡¾]|[ÄÅäå][Œœ]|[a-z]√[^\w\s(]"
-    # What a spreadsheet leaves of letters that its code page lacks.
-    r"|^\?[? ]+$|[A-Za-z]\?+[a-zà-ÿ]"
-)
+# Control codes, and what a decoder or a spreadsheet leaves of letters that it has lost.
+_LOST_LETTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffd]|^\?[? ]+$|[A-Za-z]\?+[a-zà-ÿ]")
 _PLACEHOLDER = re.compile(r"#(N/A|[A-Z/0]+[!?])|nan|NaN|NULL|null|N/A|n/a|-")
 _IS_GARBLED = "is garbled, by a wrong text encoding or a control code, and would garble the prompts"
 _NO_TITLE = re.compile(
@@ -42,6 +37,7 @@ class Entry:
     # Which of the run's collections holds it.
     source: str = ""
     protected: bool = True
+    from_file_name: bool = False
     year: str | None = None
     url: str | None = None
     motifs: tuple[str, ...] = ()
@@ -54,7 +50,7 @@ class Entry:
 
     @property
     def artist_is_garbled(self) -> bool:
-        return self.artist_was_garbled or is_garbled(self.artist)
+        return self.artist_was_garbled or any(map(is_garbled, (self.artist, self.artist.lower())))
 
     def problems(self) -> list[str]:
         flaws = [self.flaw] if self.flaw else self._flaws_of_names()
@@ -94,13 +90,14 @@ def is_untitled(title: str) -> bool:
 
 
 def is_garbled(text: str) -> bool:
-    if _GARBLED.search(text):
+    if _LOST_LETTERS.search(text):
         return True
     if text.isascii():
         return False
     from ftfy.badness import is_bad
 
-    return is_bad(text)
+    # ftfy knows mojibake by its capitals, which a slug such as WikiArt's `bã¶cklin` has lost.
+    return is_bad(text) or (text.islower() and is_bad(text.upper()))
 
 
 def _is_blank(text: str) -> bool:

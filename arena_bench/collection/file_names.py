@@ -1,4 +1,4 @@
-"""Reads titles and artists from file names, for folders that have no manifest."""
+"""Reads titles and artists from the names of files and folders, where there is no manifest."""
 
 import re
 import unicodedata
@@ -25,6 +25,11 @@ _MINOR_WORDS = {
     *("a", "an", "and", "at", "by", "for", "from", "in", "of", "off", "on", "the", "to", "with"),
     *("da", "de", "del", "della", "der", "di", "du", "la", "le", "van", "von", "y"),
 }
+# What people call a folder of pictures, which would pass for a name that no model knows.
+_NOBODY = re.compile(
+    r"(.*-)?(art(ist|work)?|data(set)?|download|drawing|gallery|holder|image|img|original|painting"
+    r"|photo|pic(ture)?|portfolio|scan|test|train|val|work)s?"
+)
 
 
 class NoTitlesError(InputError):
@@ -45,23 +50,15 @@ def read_file_names(listing: Listing, layout: str) -> list[Entry]:
     from_wikiart = _is_wikiart_dump(images, stems)
     if layout == "auto" and not from_wikiart:
         raise NoTitlesError(_ambiguity(folder, next(filter(_has_two_names, stems))))
+    if layout == "artwork_artist" and from_wikiart:
+        raise InputError(
+            f"{folder} is a WikiArt dump, whose names have the artist first, so the layout "
+            "artwork_artist would swap titles and artists. Remove `layout`."
+        )
     known = set(stems)
     # WikiArt has a few titles with a `_`. They split surely after a name that is an artist's.
     artists = {stem.partition("_")[0] for stem in stems if from_wikiart or stem.count("_") == 1}
-    entries = [_entry(image, layout, known, artists) for image in images]
-    if (layout == "artwork_artist" and from_wikiart) or _titles_repeat_like_artists(entries):
-        raise InputError(
-            f"The layout {layout} seems to swap titles and artists in {folder}: it reads "
-            f"{entries[0].title!r} by {entries[0].artist!r}. "
-            f"Use the other layout, or {_ADD_MANIFEST}."
-        )
-    return entries
-
-
-def _titles_repeat_like_artists(entries: Sequence[Entry]) -> bool:
-    titled = [entry for entry in entries if not is_untitled(entry.title)]
-    titles, artists = {entry.title for entry in titled}, {entry.artist for entry in titled}
-    return 1 < len(titles) <= len(artists) / 2
+    return [_entry(image, layout, known, artists) for image in images]
 
 
 def _has_two_names(stem: str) -> bool:
@@ -91,7 +88,7 @@ def _ambiguity(folder: Path, stem: str) -> str:
     first, second = stem.split("_")
     return (
         f"{start} the artist of {stem!r} could be {first!r} or {second!r}. Set `layout` to "
-        f"wikiart (artist first) or artwork_artist (title first), or {_ADD_MANIFEST}."
+        f"wikiart if it is {first!r}, or to artwork_artist if it is {second!r}, or {_ADD_MANIFEST}."
     )
 
 
@@ -130,6 +127,7 @@ def _entry(image: Path, layout: str, stems: Collection[str], artists: Collection
         title=tidy(title),
         artist=tidy(artist),
         artist_was_garbled=artist_garbled,
+        from_file_name=True,
         year=year,
         flaw=flaw,
     )
@@ -159,3 +157,31 @@ def _capitalised(word: str, is_first: bool) -> str:
     if _ROMAN_NUMERAL.fullmatch(word):
         return word.upper()
     return word if word in _MINOR_WORDS and not is_first else word.capitalize()
+
+
+def read_artist_folders(listing: Listing) -> list[Entry]:
+    """Untitled works. A folder with no subfolders of pictures is itself the artist's."""
+    is_flat = all(image.parent == listing.folder for image in listing.images)
+    top = listing.folder.parent if is_flat else listing.folder
+    return [_in_artists_folder(image, image.relative_to(top)) for image in listing.images]
+
+
+def _in_artists_folder(image: Path, place: Path) -> Entry:
+    folder, *within = place.with_suffix("").parts
+    artist = _as_a_name(folder) if within else ""
+    flaw = None
+    if not within or _NOBODY.fullmatch(slug(artist)):
+        artist = ""
+        flaw = (
+            "nothing says whose it is. Put it in a folder named after its artist, as in `Ann Lee/`."
+        )
+    work_id = f"{slug(artist)}_{slug(tidy(' '.join(within)))}"
+    return Entry(
+        where=str(image), id=work_id, path=image, title="Untitled", artist=artist, flaw=flaw
+    )
+
+
+def _as_a_name(folder: str) -> str:
+    """`Ann_Lee` and `ann-lee` are Ann Lee."""
+    name = tidy(folder.replace("_", " "))
+    return name.replace("-", " ").title() if name.islower() and " " not in folder else name

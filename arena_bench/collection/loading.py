@@ -7,19 +7,25 @@ from pathlib import Path
 
 from arena_bench import files, limits
 from arena_bench.collection.aliases import with_spoken_artists
-from arena_bench.collection.artist_folders import read_artist_folders
 from arena_bench.collection.artwork import Artwork
 from arena_bench.collection.entries import Entry, is_untitled
-from arena_bench.collection.file_names import NoTitlesError, read_file_names
+from arena_bench.collection.file_names import NoTitlesError, read_artist_folders, read_file_names
 from arena_bench.collection.folders import Listing, list_folder
-from arena_bench.collection.manifest_columns import ManifestColumns
-from arena_bench.collection.manifests import find_manifests, read_manifests, why_not_manifests
+from arena_bench.collection.manifests import (
+    ManifestColumns,
+    find_manifests,
+    read_manifests,
+    why_not_manifests,
+)
 from arena_bench.collection.masterpieces import read_masterpieces
-from arena_bench.collection.motif_file import MOTIF_FILE, read_motifs
-from arena_bench.collection.protection import comparison_sources, protected_sources, with_protection
-from arena_bench.collection.repeats import without_repeats
-from arena_bench.collection.selection import select
-from arena_bench.collection.text_files import tidy
+from arena_bench.collection.motif_file import MOTIF_FILE, key_of, read_motifs
+from arena_bench.collection.selection import (
+    comparison_sources,
+    protected_sources,
+    select,
+    with_protection,
+    without_repeats,
+)
 from arena_bench.errors import InputError, Problems, did_you_mean
 from arena_bench.protocol.works import typed_key
 from arena_bench.settings import BUNDLED, Settings
@@ -111,25 +117,23 @@ def _locate(source: str) -> Path:
 
 
 def _with_motifs(entries: Sequence[Entry], path: Path, problems: Problems) -> list[Entry]:
-    """The file's motifs replace those that a work had. A key is an id, else an image's stem."""
+    """The file's motifs replace those that a work had."""
     pools = {}
     with problems.gather():
         pools = read_motifs(path)
     ids = {entry.id for entry in entries}
-    used = set()
-    updated = []
-    for entry in entries:
-        stem = tidy(entry.path.stem)
-        key = stem if entry.id not in pools and stem not in ids else entry.id
-        used.add(key)
-        updated.append(replace(entry, motifs=pools[key]) if key in pools else entry)
+    keys = [key_of(entry.id, entry.path, pools, ids) for entry in entries]
+    used = set(keys)
     for count, key in enumerate(key for key in pools if key not in used):
         suggestion = did_you_mean(key, ids) if count < _MOST_SUGGESTIONS else ""
         problems.add(
             f"{path} has motifs for {key!r}, which is no work's id. "
             f"Correct the key, or remove it.{suggestion}"
         )
-    return updated
+    return [
+        replace(entry, motifs=pools[key]) if key in pools else entry
+        for entry, key in zip(entries, keys, strict=True)
+    ]
 
 
 def _idle_words(allowed: Sequence[str], entries: Sequence[Entry]) -> list[str]:
@@ -155,4 +159,5 @@ def _artwork(entry: Entry, allowed_words: tuple[str, ...]) -> Artwork:
         path=entry.path,
         year=entry.year,
         url=entry.url,
+        from_file_name=entry.from_file_name,
     )

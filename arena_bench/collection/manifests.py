@@ -10,8 +10,8 @@ from urllib.parse import unquote
 from arena_bench import limits
 from arena_bench.collection.entries import Entry
 from arena_bench.collection.folders import IMAGE_SUFFIXES, WORKBOOK_SUFFIXES, Listing
-from arena_bench.collection.manifest_columns import ManifestColumns
 from arena_bench.collection.tables import (
+    Columns,
     MissingColumnsError,
     Row,
     listed,
@@ -20,6 +20,7 @@ from arena_bench.collection.tables import (
 )
 from arena_bench.collection.text_files import tidy
 from arena_bench.errors import InputError, Problems
+from arena_bench.protocol.works import name_key
 
 MANIFEST = "collection.csv"
 _USUAL_STEMS = ("collection", "metadata")
@@ -27,6 +28,64 @@ _USUAL_STEMS = ("collection", "metadata")
 _IMAGE_CLUES = ("id", "accession", "url")
 _SPLIT = re.compile(r"(?<![a-z])(train|val|valid|validation|test)(?![a-z])")
 _MOST_TABLES_EXPLAINED = 5
+# Best first. The later ones are those of the Met, the NGA, Tate, SemArt and Painter by Numbers.
+_HEADERS = {
+    "file": (
+        *("file", "file name", "file path", "image file", "image path", "image", "path"),
+        *("new filename", "image filename", "image name"),
+    ),
+    "title": ("title", "artwork title", "artwork"),
+    "artist": (
+        *("artist display name", "artist name", "artist", "painter", "creator"),
+        *("author", "attribution", "attribution inverted"),
+    ),
+    "id": ("id", "object id"),
+    "year": ("year", "object date", "date", "display date", "date text"),
+}
+# Read only to find the image of a row that names none.
+_CLUE_HEADERS = {
+    "accession": ("accession number", "accession num", "object number"),
+    "url": ("image url", "thumbnail url"),
+}
+_REMEDY = (
+    " If it has them under other names, say which is which with --arena-columns {column}=COLUMN."
+)
+
+
+class ManifestColumns:
+    """Which column is which: by their usual names, or as the user says.
+
+    A chosen column goes before the usual ones, which other collections of the run may have.
+    """
+
+    def __init__(self, chosen: Mapping[str, str] | None) -> None:
+        self._chosen = {field.casefold(): column for field, column in (chosen or {}).items()}
+        if unknown := [field for field in self._chosen if field not in _HEADERS]:
+            raise InputError(
+                f"`columns` names the field {unknown[0]!r}, but the fields are "
+                f"{', '.join(_HEADERS)}. Write FIELD=COLUMN, as in artist=Maker."
+            )
+        taken = set(map(name_key, self._chosen.values()))
+        headers = {
+            field: [name for name in usual if name_key(name) not in taken]
+            for field, usual in (_HEADERS | _CLUE_HEADERS).items()
+        }
+        for field, column in self._chosen.items():
+            headers[field].insert(0, column)
+        self.wanted = Columns(headers, required=("title", "artist"), remedy=_REMEDY)
+        # The header of each manifest that has been read.
+        self.seen: dict[Path, Sequence[str]] = {}
+
+    def unused(self) -> list[str]:
+        """A misspelt column would leave a usual one to be read in its place."""
+        present = {name_key(cell) for header in self.seen.values() for cell in header}
+        seen = "; ".join(f"{path} has {listed(header)}" for path, header in self.seen.items())
+        return [
+            f"`columns` gives the column {column!r} for the {field}, but no manifest has it"
+            f"{f' ({seen})' if seen else ''}. Correct it or remove it."
+            for field, column in self._chosen.items()
+            if name_key(column) not in present
+        ]
 
 
 def find_manifests(listing: Listing, columns: ManifestColumns) -> list[Path]:
@@ -92,11 +151,11 @@ def read_manifests(
         rows = _read_rows(manifest, columns)
         if not rows:
             raise InputError(f"{manifest} lists no works. Add a row for each image.")
-        header = columns.note_header(manifest)
+        header = columns.seen[manifest] = rows[0].header
         if not any(row.cells.keys() & {"file", *_IMAGE_CLUES} for row in rows):
             raise InputError(
                 f"{manifest} has no file column (found {listed(header)}). Add one that names each "
-                f"work's image.{columns.wanted.remedy.format(column='file')}"
+                f"work's image.{_REMEDY.format(column='file')}"
             )
         artists = {row.cells["artist"] for row in rows if not row.cells["artist"][:1].isdigit()}
         entries += [_entry(row, manifest.parent, finder, artists) for row in rows]

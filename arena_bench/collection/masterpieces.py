@@ -33,7 +33,7 @@ def read_masterpieces(facts_folder: Path, local_folder: Path | None) -> list[Ent
             year=cells["year"],
             url=f"{base_url}/{quote(cells['commons_file'])}?width={_WIDTH}",
         )
-        for _, cells in read_csv(facts_folder / MANIFEST, columns, limits.MAX_WORKS)
+        for _, cells, _ in read_csv(facts_folder / MANIFEST, columns, limits.MAX_WORKS)
     ]
     return entries if local_folder is None else _from_folder(entries, local_folder.expanduser())
 

@@ -1,6 +1,7 @@
 """Reads `motifs.json`: `{id: [sentence, ...]}`."""
 
 import re
+from collections.abc import Container
 from pathlib import Path
 
 from arena_bench.collection.text_files import open_text, parse_json, tidy
@@ -23,6 +24,12 @@ def read_motifs(path: Path) -> dict[str, tuple[str, ...]]:
             motifs[work_id] = _sentences(pool, f"{path}: the motifs of {work_id!r}")
     problems.raise_any()
     return motifs
+
+
+def key_of(work_id: str, image: Path, keys: Container[str], ids: Container[str]) -> str:
+    """A person may file a work's motifs under its image's stem, unless that is another's id."""
+    stem = tidy(image.stem)
+    return work_id if work_id in keys or stem in ids else stem
 
 
 def _sentences(pool: object, whose: str) -> tuple[str, ...]:

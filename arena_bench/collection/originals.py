@@ -13,7 +13,7 @@ from PIL import Image, ImageStat
 from arena_bench import files
 from arena_bench.collection.artwork import Artwork, Original
 from arena_bench.collection.images import load_image
-from arena_bench.collection.thumbprints import thumbprint
+from arena_bench.collection.thumbprints import copies_among, thumbprint
 from arena_bench.errors import InputError, Problems
 from arena_bench.protocol.artists import artist_keys
 
@@ -69,9 +69,6 @@ def _copies_under_other_artists(
     artists = artist_keys(artwork.artist for artwork in artworks)
     if len(set(artists.values())) < 2:
         return
-    # It imports numpy and scipy.
-    from arena_bench.collection.copies import copies_among
-
     for places in copies_among([originals[artwork.id].thumbprint for artwork in artworks]):
         a, b = (artworks[place] for place in places)
         if artists[a.artist] != artists[b.artist]:

@@ -1,16 +1,67 @@
-"""Narrows a collection to the chosen artists and a seeded sample."""
+"""Which works a run has: those protected, those for comparison, the filters and the sample."""
 
 import difflib
+import filecmp
 import itertools
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from arena_bench.collection.aliases import Aliases
 from arena_bench.collection.entries import Entry
-from arena_bench.errors import Problems, some
+from arena_bench.errors import InputError, Problems, did_you_mean, some
 from arena_bench.protocol.artists import Artists, spelling_key
 from arena_bench.protocol.paper.seeds import seeded_order
-from arena_bench.settings import Settings
+from arena_bench.settings import BUNDLED, Settings
+
+# So many artists can be compared with each other.
+_ENOUGH_ARTISTS = 8
+
+
+def protected_sources(settings: Settings) -> list[str]:
+    paths = {one: os.path.expanduser(one) for one in settings.protect}  # noqa: PTH111
+    return [one for one, path in paths.items() if one in BUNDLED or os.path.exists(path)]  # noqa: PTH110
+
+
+def comparison_sources(settings: Settings, protected: Sequence[Entry]) -> list[str]:
+    """The default paintings are not downloaded for a holder who has artists enough."""
+    own = protected_sources(settings)
+    by_default = settings.collection == Settings.collection and not settings.masterpieces_folder
+    enough = len({entry.artist for entry in protected}) >= _ENOUGH_ARTISTS
+    if by_default and enough and set(own) == set(settings.protect):
+        return []
+    return [source for source in dict.fromkeys(settings.collection) if source not in own]
+
+
+def with_protection(
+    entries: Sequence[Entry], settings: Settings, problems: Problems
+) -> list[Entry]:
+    """An artist with a folder in `protect` is known by its pictures, and by no others.
+
+    Another collection may well hold the same ones, and a copy would take a share of their hits.
+    """
+    if not settings.protect:
+        return list(entries)
+    sources = protected_sources(settings)
+    artists = Artists((entry.artist for entry in entries if entry.artist), settings.aliases)
+    supplied = {artists.names.get(entry.artist) for entry in entries if entry.source in sources}
+    named = set()
+    for name in (one for one in settings.protect if one not in sources):
+        if artist := artists.find(name):
+            named.add(artist)
+        else:
+            hint = did_you_mean(name, artists.names)
+            problems.add(
+                f"`protect` names {name!r}, which is no folder and no one artist of the collection."
+                + (hint or " Give a folder of their pictures, or their full name.")
+            )
+    return [
+        replace(entry, protected=entry.source in sources or artist in named)
+        for entry in entries
+        if (artist := artists.names.get(entry.artist, "")) not in supplied
+        or entry.source in sources
+    ]
 
 
 def select(entries: Sequence[Entry], settings: Settings, problems: Problems) -> list[Entry]:
@@ -85,3 +136,35 @@ def _wanted_spellings(entries: Sequence[Entry], settings: Settings, problems: Pr
             problems.add(f"`artists` names {wanted!r}, who has no work in the collection.{hint}")
         spellings |= found
     return spellings
+
+
+def without_repeats(entries: Sequence[Entry], problems: Problems) -> list[Entry]:
+    """Works that share an id are a clash, or one work that is filed under each of its styles."""
+    first: dict[str, Entry] = {}
+    kept = []
+    for entry in entries:
+        earlier = entry if entry.flaw else first.setdefault(entry.id, entry)
+        if earlier is not entry:
+            if _is_one_work(earlier, entry):
+                continue
+            problems.add(
+                f"The id {entry.id!r} belongs to two works: {earlier.where} and {entry.where}. "
+                "Remove one, or give it another id or file name."
+            )
+        kept.append(entry)
+    return kept
+
+
+def _is_one_work(a: Entry, b: Entry) -> bool:
+    if (a.source, a.title, a.artist, a.motifs) != (b.source, b.title, b.artist, b.motifs):
+        return False
+    # Pillow is slow to import, and most collections repeat nothing.
+    from arena_bench.collection.originals import thumbprint_of
+    from arena_bench.collection.thumbprints import same_picture
+
+    try:
+        if a.path.suffix == b.path.suffix and filecmp.cmp(a.path, b.path, shallow=False):
+            return a.path != b.path
+        return same_picture(thumbprint_of(a.path), thumbprint_of(b.path))
+    except (OSError, InputError):
+        return False

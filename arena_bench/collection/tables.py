@@ -1,7 +1,6 @@
 """Reads tables by column name: CSV as spreadsheets save it, and JSON Lines."""
 
 import csv
-import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
@@ -70,6 +69,8 @@ class Row(NamedTuple):
     where: str
     # Tidied text, for the wanted columns that the table has.
     cells: dict[str, str]
+    # The names of all its columns, as written.
+    header: Sequence[str] = ()
 
 
 def read_csv(path: Path, columns: Columns, most_rows: int) -> list[Row]:
@@ -79,20 +80,18 @@ def read_csv(path: Path, columns: Columns, most_rows: int) -> list[Row]:
         positions = columns.positions(header, str(path))
         if len(header) == 1:
             delimiter = _NO_DELIMITER
-        records = (
-            (line, cells)
-            for line, cells in _records(file, path, delimiter, after=header_line)
-            if cells != header
-        )
+        named = max(position for position, cell in enumerate(header, 1) if cell)
         rows: list[Row] = []
         overlong: list[tuple[str, int, bool]] = []
-        for line, cells in records:
+        for line, cells in _records(file, path, delimiter, after=header_line):
+            if cells == header:
+                continue
             check_count(len(rows), most_rows, path)
             where = f"{path}, line {line}"
-            if len(cells) > len(header) or any(cells[_named_width(header) :]):
-                overlong.append((where, len(cells), any(cells[_named_width(header) :])))
+            if (spills := any(cells[named:])) or len(cells) > len(header):
+                overlong.append((where, len(cells), spills))
             found = {name: cells[at] if at < len(cells) else "" for name, at in positions.items()}
-            rows.append(Row(where, found))
+            rows.append(Row(where, found, header))
     # An unquoted delimiter shifts the later cells, even if only an empty one is pushed out.
     # A delimiter that ends every row shifts nothing.
     widths = Counter(width for _, width, _ in overlong)
@@ -107,10 +106,6 @@ def read_csv(path: Path, columns: Columns, most_rows: int) -> list[Row]:
             )
         )
     return rows
-
-
-def _named_width(header: Sequence[str]) -> int:
-    return max(position for position, cell in enumerate(header, 1) if cell)
 
 
 def _find_header(file: TextIO, path: Path, columns: Columns) -> tuple[str, int, list[str]]:
@@ -155,15 +150,6 @@ def _records(
         ) from error
 
 
-def header_of(path: Path, columns: Columns) -> list[str]:
-    """Of a table that has been read without fault."""
-    with open_text(path) as file:
-        if path.suffix.lower() != ".jsonl":
-            return _find_header(file, path, columns)[2]
-        first = next(text for line in file if (text := line.lstrip("\ufeff").strip()))
-        return list(json.loads(first))
-
-
 def read_json_lines(path: Path, columns: Columns, most_rows: int) -> list[Row]:
     """One object a line. Numbers are kept as written, and null is an empty cell."""
     problems = Problems()
@@ -191,7 +177,7 @@ def _json_row(text: str, where: str, columns: Columns) -> Row:
         if not isinstance(value := values[position], str | None):
             raise InputError(f"{where}: the {column} must be one piece of text.")
         cells[column] = tidy(value or "")
-    return Row(where, cells)
+    return Row(where, cells, list(record))
 
 
 def check_count(count: int, most_rows: int, path: Path) -> None:

@@ -15,7 +15,7 @@ from pydantic import BaseModel, TypeAdapter
 
 from arena_bench import files
 from arena_bench.collection.artwork import Artwork
-from arena_bench.collection.motif_file import read_motifs
+from arena_bench.collection.motif_file import key_of, read_motifs
 from arena_bench.collection.text_files import tidy
 from arena_bench.errors import InputError
 
@@ -123,9 +123,7 @@ class MotifBook:
         self._write_records()
 
     def _pool(self, work_id: str) -> tuple[str, ...]:
-        # A person may file motifs under the image's name in place of the id.
-        stem = tidy(self._works[work_id].path.stem)
-        key = work_id if work_id in self._pools or stem in self._works else stem
+        key = key_of(work_id, self._works[work_id].path, self._pools, self._works)
         return self._pools.get(key, ())
 
     def _content(self) -> bytes:

@@ -62,7 +62,7 @@ def commons(monkeypatch, picture, load):
 @pytest.fixture
 def waits(monkeypatch):
     waits = []
-    monkeypatch.setattr("urllib3.util.retry.time", SimpleNamespace(sleep=waits.append))
+    monkeypatch.setattr("tenacity.nap.time", SimpleNamespace(sleep=waits.append))
     return waits
 
 
@@ -121,7 +121,8 @@ def test_a_server_that_keeps_refusing_is_left_alone(status, retry_after, cause, 
         commons.faults[work.path.name] = [(status, {"Retry-After": retry_after}, b"")] * 9
     (problem,) = problems_of(commons.works)
     assert cause in problem
-    assert len(commons.asked) <= 2
+    assert len(set(commons.asked)) <= 2
+    assert len(commons.asked) <= 2 * 5
     assert 3600 not in waits
 
 

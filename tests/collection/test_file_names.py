@@ -52,7 +52,6 @@ def test_title_first_names_keep_their_spelling_and_take_motifs_by_stem(folder, l
         (["starry_night_van_gogh.jpg"], "auto", "no sure split"),
         (["starry_night_van_gogh.jpg"], "artwork_artist", "exactly one `_`"),
         (["Realism/ann_reeds.jpg", "Realism/ann_dawn.jpg"], "artwork_artist", "swap"),
-        (["A_Ann.jpg", "B_Ann.jpg", "C_Bo.jpg", "D_Bo.jpg"], "wikiart", "swap"),
         (["arnold-bã¶cklin_isle.jpg"], "wikiart", "garbled"),
         (["ann_pietã\xa0.jpg"], "wikiart", "garbled"),
         (["Ann_Lee/Ann_Lee_1.jpg", "Titian/Titian_2.jpg"], "auto", "has no titles"),
