@@ -7,8 +7,11 @@ from pathlib import Path
 from arena_bench.protocol.artists import alias_option
 
 _LONGEST_ID = 255
-# Control codes, and what a decoder or a spreadsheet leaves of letters that it has lost.
-_LOST_LETTERS = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffd]|^\?[? ]+$|[A-Za-z]\?+[a-zà-ÿ]")
+# What ftfy does not look for: control codes, and the marks that a decoder or a spreadsheet leaves
+# in place of a letter, such as the `?` of Windows and the `√` of a Mac.
+_LOST_LETTERS = re.compile(
+    r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffd]|^\?[? ]+$|[A-Za-z]\?+[a-zà-ÿ]|[a-z]√[^\w\s(]"
+)
 _PLACEHOLDER = re.compile(r"#(N/A|[A-Z/0]+[!?])|nan|NaN|NULL|null|N/A|n/a|-")
 _IS_GARBLED = "is garbled, by a wrong text encoding or a control code, and would garble the prompts"
 _NO_TITLE = re.compile(

@@ -15,8 +15,8 @@ import regex
 
 from arena_bench.collection import motif_words as known
 from arena_bench.collection.phrases import Phrases, Word, keys_of, words_of
-from arena_bench.protocol.name_words import PARTICLES
-from arena_bench.protocol.spoken_names import ASIDE
+from arena_bench.protocol.name_words import HONOURS
+from arena_bench.protocol.spoken_names import ASIDE, surnames
 from arena_bench.protocol.works import Work
 
 _NAME_GAP = regex.compile(r"[\s・·=]+")
@@ -165,27 +165,28 @@ def name_forms(artist: str) -> Iterator[list[str]]:
     surname_last, _, given = name.partition(",")
     if given:
         yield keys_of(f"{given} {surname_last}")
-    parts = [keys for part in _NAME_GAP.split(surname_last) if (keys := keys_of(part))]
-    while len(parts) > 1 and _is_name_ending(parts[-1]):
-        parts.pop()
-        yield [key for part in parts for key in part]
-    if not parts:
-        return
-    surname = parts.pop()
-    if len("".join(surname)) == 1:
-        return
-    yield surname
-    if _JAPANESE_NAME.fullmatch("".join(surname)):
-        yield surname[-2:]
-    elif len(surname[-1]) > _LONGEST_SHORT_SURNAME:  # The Lautrec of Toulouse-Lautrec.
-        yield surname[-1:]
-    while parts and "".join(parts[-1]) in PARTICLES:
-        surname = [*parts.pop(), *surname]
-        yield surname
+    words = [word for word in _NAME_GAP.split(surname_last) if keys_of(word)]
+    while len(words) > 1 and _is_name_ending(words[-1]):
+        words.pop()
+        yield keys_of(" ".join(words))
+    found = surnames(words) if words else []
+    # No surname stands before the "of" in "Tom of Finland" or "The Master of Flémalle".
+    for surname in found[-1:] if words[1:2] == ["of"] or "Master" in words else found:
+        last = keys_of(surname[-1])
+        if len("".join(last)) == 1:
+            continue
+        yield from (keys_of(" ".join(surname[start:])) for start in range(len(surname)))
+        if _JAPANESE_NAME.fullmatch("".join(last)):
+            yield last[-2:]
+        elif len(last[-1]) > _LONGEST_SHORT_SURNAME:  # The Lautrec of Toulouse-Lautrec.
+            yield last[-1:]
 
 
-def _is_name_ending(keys: Sequence[str]) -> bool:
-    return all(key in known.NAME_ENDINGS or key.isdigit() for key in keys)
+def _is_name_ending(word: str) -> bool:
+    """True for the RA of "Edwin Landseer RA", but not in "Sun Ra" or "Anne BARON"."""
+    keys = keys_of(word)
+    is_honour = word.isupper() and (key := "".join(keys)) in HONOURS and is_short_surname(key)
+    return is_honour or all(key in known.NAME_ENDINGS or key.isdigit() for key in keys)
 
 
 def title_forms(title: str) -> Iterator[list[Word]]:

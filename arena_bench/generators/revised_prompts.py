@@ -8,16 +8,11 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from arena_bench.protocol.works import name_key, slug
+from arena_bench.collection.motif_rules import name_forms
+from arena_bench.collection.phrases import keys_of, words_of
 
 _STYLE_OF = " in the style of "
 _NAMED_STYLE = re.compile(r"\b(?:style|manner) of (\w[\w.-]*)", re.IGNORECASE)
-_NOT_A_SURNAME = {"the", "elder", "younger", "jr", "sr", "ii", "iii"}
-# What follows these may be only a place, as in Rembrandt van Rijn and Leonardo da Vinci.
-_PARTICLES = {"van", "da", "di"}
-# Thai, Lao, Chinese, Japanese and Korean join a name to the words around it.
-_UNSPACED = re.compile("[\u0e00-\u0eff\u2e80-\ud7ff]")
-_OPENS_A_SENTENCE = re.compile(r"(?:^|(?<=\w\w[.!?]\s))\w+\b(?!['’-])")
 
 
 def flaw_of_revision(prompt: str, revised: str, artists: Iterable[str]) -> str | None:
@@ -27,8 +22,8 @@ def flaw_of_revision(prompt: str, revised: str, artists: Iterable[str]) -> str |
         return f"the endpoint rewrote the prompt, and left out the name {named}"
     if added := _added_artist(prompt, revised, artists, named):
         return f"the endpoint rewrote the prompt, and added the name {added}"
-    styles = [style for style in _NAMED_STYLE.findall(revised) if style[0].isupper()]
-    if not named and any(not set(_words(style)) <= set(_words(prompt)) for style in styles):
+    styles = " ".join(style for style in _NAMED_STYLE.findall(revised) if style[0].isupper())
+    if not named and not set(keys_of(styles)) <= set(keys_of(prompt)):
         return "the endpoint rewrote a prompt that names nobody, and added a named style"
     return None
 
@@ -41,40 +36,41 @@ def _artist_named_by(prompt: str) -> str:
 
 def _keeps(artist: str, prompt: str, revised: str) -> bool:
     # Grant Wood's surname is not the wood of a table, nor of a work titled "The Wood".
-    proper_nouns = _capitalised(_OPENS_A_SENTENCE.sub("", revised))
-    proper_nouns -= set(_words(prompt.rpartition(artist)[0]))
-    return _has_in_full(revised, artist) or bool(proper_nouns & _short_names(artist))
+    proper_nouns = {
+        word.key
+        for word in words_of(revised)
+        if word.capital and (not word.opens_sentence or word.after.startswith(("'", "’", "-")))
+    }
+    proper_nouns -= set(keys_of(prompt.rpartition(artist)[0]))
+    return _spaced(artist) in _spaced(revised) or bool(proper_nouns & _short_names(artist))
 
 
 def _added_artist(prompt: str, revised: str, artists: Iterable[str], named: str) -> str | None:
-    new = set(_words(revised)) if revised.islower() else _capitalised(revised)
-    new -= set(_words(prompt))
+    # Lower case marks a plain word only in a script, and a text, that has capitals.
+    new = {
+        word.key
+        for word in words_of(revised)
+        if word.capital or revised.islower() or not word.key.islower()
+    }
+    new -= set(keys_of(prompt))
+    before, after = _spaced(prompt), _spaced(revised)
     for artist in sorted(artists):
         if _short_names(artist) & _short_names(named):  # The same name, spelt out.
             continue
+        full = _spaced(artist)
         # One word may be an ordinary one, as with "Unknown".
-        telling = len(_words(artist)) > 1 or _UNSPACED.search(artist)
-        in_full = telling and _has_in_full(revised, artist) and not _has_in_full(prompt, artist)
+        in_full = len(full.split()) > 1 and full in after and full not in before
         if in_full or new & _short_names(artist):
             return artist
     return None
 
 
+@lru_cache(maxsize=4096)
 def _short_names(artist: str) -> set[str]:
-    words = [word for word in _words(artist.partition("(")[0]) if word not in _NOT_A_SURNAME]
-    goes_by_first_name = _PARTICLES.intersection(words[1:2])
-    return {*words[-1:], *(words[:1] if goes_by_first_name else ())}
-
-
-def _has_in_full(text: str, artist: str) -> bool:
-    joint = "" if _UNSPACED.search(artist) else " "
-    return joint.join(("", *_words(artist), "")) in joint.join(("", *_words(text), ""))
-
-
-def _capitalised(text: str) -> set[str]:
-    return {name_key(word) for word in re.findall(r"\w+", text) if word[0].isupper()}
+    """Those of one word. In a script with no spaces, each character is a word."""
+    return {keys[0] for keys in name_forms(artist) if len(keys) == 1}
 
 
 @lru_cache(maxsize=4096)
-def _words(text: str) -> tuple[str, ...]:
-    return tuple(slug(text).split("-"))
+def _spaced(text: str) -> str:
+    return f" {' '.join(keys_of(text))} "

@@ -9,7 +9,7 @@ from arena_bench.protocol.paper.prompts import duel_prompt, styled_prompt
 from arena_bench.protocol.paper.seeds import seed_for
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.schedule import Scene, Schedule
-from arena_bench.protocol.spoken_names import ASIDE, spoken_name
+from arena_bench.protocol.spoken_names import ASIDE, spoken_name, surnames
 from arena_bench.protocol.works import Shot, name_key
 
 _AFTER_A_SURNAME = known.GENERATIONS | known.HONOURS | {"the"}
@@ -52,13 +52,7 @@ def short_names(artist: str) -> list[str]:
     keys = [name_key(word) for word in words]
     if not words or "&" in words or not known.NOT_ONE_PERSON.isdisjoint(keys):
         return []
-    # "Goya y Lucientes" goes by its first part. With its full stop, "I." is an initial.
-    links = (n for n in range(1, len(words) - 1) if words[n] in known.SURNAME_LINKS)
-    end = next(links, len(words))
-    start = end - 1
-    while start > 1 and keys[start - 1] in known.PARTICLES and not words[start - 1].endswith("."):
-        start -= 1
-    names = [" ".join(words[start:end])]
+    names = [" ".join(surnames(words)[0])]
     if known.KNOWN_BY_ONE_NAME.get(keys[0]) in keys:
         names.append(words[0])
     return [name for name in names if name_key(name) != name_key(artist)]

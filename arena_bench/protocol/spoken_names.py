@@ -1,6 +1,7 @@
-"""Turns a catalogue's "Gogh, Vincent van" into the name that people, and captions, use."""
+"""Names as people, and captions, use them: "Vincent van Gogh" and "van Gogh"."""
 
 import re
+from collections.abc import Sequence
 
 from arena_bench.protocol import name_words as known
 from arena_bench.protocol.works import name_key
@@ -12,7 +13,7 @@ _MINOR = known.PARTICLES | known.SURNAME_LINKS | known.GENERATIONS | {"the"}
 
 
 def spoken_name(name: str) -> str:
-    """Anything but one person's inverted name comes back as it is."""
+    """Turns a catalogue's "Gogh, Vincent van" round. Any other name comes back as it is."""
     if "," not in name:
         return name
     bare = " ".join(ASIDE.sub(" ", name).split())
@@ -33,6 +34,26 @@ def spoken_name(name: str) -> str:
     # An aside may be all that tells two namesakes apart, and so may their dates.
     dates = [f"({part})" for part in map(str.strip, bare.split(",")) if _LIFE_DATES.fullmatch(part)]
     return " ".join([spoken, *ASIDE.findall(name), *dates])
+
+
+def surnames(words: Sequence[str]) -> list[Sequence[str]]:
+    """The surname that ends these words, with its particles.
+
+    "Goya y Lucientes" and "Wright of Derby" have two, and go by the first.
+    """
+    links = [n for n in range(1, len(words) - 1) if words[n] in known.SURNAME_LINKS]
+    found = []
+    for end in (*links[:1], len(words)):
+        start = end - 1
+        while start > 1 and _is_particle(words[start - 1]):
+            start -= 1
+        found.append(words[start:end])
+    return found
+
+
+def _is_particle(word: str) -> bool:
+    """With its full stop, "D." is an initial."""
+    return name_key(word) in known.PARTICLES and not word.endswith(".")
 
 
 def _keys(text: str) -> list[str]:

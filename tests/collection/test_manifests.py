@@ -102,6 +102,7 @@ def test_every_split_of_an_imagefolder_is_read_with_its_motifs(folder, load):
         (CLEAN.replace("ë", "Ã«"), "line 2: the artist 'ZoÃ« Lind' is garbled"),
         (CLEAN.replace("Zoë Lind", "5b39c876" * 4), "is a code"),
         (CLEAN.replace("Zoë Lind", "Arnold Bã¶Cklin"), "'Arnold Bã¶Cklin' is garbled"),
+        (CLEAN.replace("Zoë", "Jo√£o"), "'Jo√£o Lind' is garbled"),
         (CLEAN.replace("Zoë Lind", "Ann|Bo"), "is a list"),
         (CLEAN.replace("a.jpg", ""), "line 2: no file is named"),
         (CLEAN + "c.jpg,Noon,Bo,", "line 4: there is no image 'c.jpg'"),

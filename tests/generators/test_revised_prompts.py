@@ -5,7 +5,7 @@ from arena_bench.protocol.paper.prompts import duel_prompt, entry_prompt
 from arena_bench.protocol.works import Work
 
 ARTISTS = ["Claude Monet", "Vincent van Gogh", "Rembrandt van Rijn", "Grant Wood", "葛飾北斎"]
-ARTISTS += ["Unknown"]
+ARTISTS += ["Unknown", "クロード・モネ", "Francisco de Goya y Lucientes"]
 
 
 def prompts(artist, title):
@@ -56,6 +56,8 @@ def test_a_lost_name_is_found(artist, title, revised):
         ("in Rembrandt-like light", "Rembrandt van Rijn"),
         ("after vincent van gogh", "Vincent van Gogh"),
         ("葛飾北斎風", "葛飾北斎"),
+        ("モネ風", "クロード・モネ"),
+        ("as Goya would", "Francisco de Goya y Lucientes"),
     ],
 )
 def test_an_added_artist_is_found_in_any_prompt(addition, artist):
