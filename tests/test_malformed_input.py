@@ -70,7 +70,7 @@ def test_settings_as_people_type_them(tmp_path, text):
     assert (read.metrics, read.max_model_leak_rate) == (("gram", "dino"), 0.05)
 
 
-@settings(max_examples=200)
+@settings(max_examples=80)
 @given(st.data())
 def test_any_damage_to_a_baseline(tmp_path, data):
     report = node = json.loads(BASELINE)

@@ -18,13 +18,11 @@ from arena_bench.collection.selection import protected_sources
 from arena_bench.collection.text_files import tidy
 from arena_bench.errors import MOST_PROBLEMS_SHOWN, InputError, did_you_mean, some
 from arena_bench.metrics.clip_memory import RememberedClip
-from arena_bench.motifs.answers import Checks
+from arena_bench.motifs.answers import CLIP_TOKENS, Checks
 from arena_bench.motifs.chat import Chat
-from arena_bench.motifs.extraction import Extraction
-from arena_bench.motifs.length import CLIP_TOKENS, LengthLimit
 from arena_bench.motifs.motif_book import MotifBook, Record, Written, open_book, record_path
 from arena_bench.motifs.scenes import SCENES_A_WORK, SceneChooser
-from arena_bench.motifs.writer import Writer
+from arena_bench.motifs.writer import Extraction, Writer
 from arena_bench.openai_service import find_service
 from arena_bench.settings import BUNDLED, Settings
 
@@ -149,11 +147,11 @@ def _extract(
     chat = Chat(service, arguments.model, settings.timeout, arguments.retries, arguments.max_tokens)
     if not arguments.text_only:
         open_originals(wanted)
-    length = LengthLimit(works)
-    if length.overlong:
+    checks = Checks(works)
+    if overlong := checks.length.overlong:
         print(
             f"These works' names leave no room for a motif in {CLIP_TOKENS} CLIP tokens. "
-            f"Shorten their titles before they duel: {some(length.overlong, MOST_PROBLEMS_SHOWN)}"
+            f"Shorten their titles before they duel: {some(overlong, MOST_PROBLEMS_SHOWN)}"
         )
     sent = "titles and artists" if arguments.text_only else "pictures"
     print(f"Sending {sent} to {arguments.model} at {chat.host}.", flush=True)
@@ -162,7 +160,6 @@ def _extract(
     def show_progress(work_id: str, motifs: int) -> None:
         print(f"[{next(ended)}/{len(wanted)}] {work_id}: {motifs}/{arguments.count}", flush=True)
 
-    checks = Checks(works, length)
     writer = Writer(chat, checks, arguments.count, arguments.attempts, arguments.text_only)
     extraction = Extraction(book, writer, show_progress)
     asyncio.run(extraction.run(wanted, settings.concurrency))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from arena_bench.collection.entries import Entry
+from arena_bench.collection.found_work import FoundWork
 from arena_bench.collection.text_files import tidy
 from arena_bench.errors import InputError, Problems, did_you_mean
 from arena_bench.protocol.artists import spelling_key
@@ -41,17 +41,17 @@ class Aliases:
 
 
 def with_spoken_artists(
-    entries: Sequence[Entry], given: Mapping[str, str] | None, problems: Problems
-) -> list[Entry]:
+    works: Sequence[FoundWork], given: Mapping[str, str] | None, problems: Problems
+) -> list[FoundWork]:
     aliases = Aliases(given)
-    written = {entry.artist for entry in entries}
+    written = {work.artist for work in works}
     problems.add(*_idle(given or {}, aliases, written))
     aliased = {name: aliases.artist_for(name) for name in written}
     return [
-        replace(entry, artist=artist, artist_was_garbled=False)
-        if (artist := aliased[entry.artist])
-        else replace(entry, artist=spoken_name(entry.artist))
-        for entry in entries
+        replace(work, artist=artist, artist_was_garbled=False)
+        if (artist := aliased[work.artist])
+        else replace(work, artist=spoken_name(work.artist))
+        for work in works
     ]
 
 

@@ -81,7 +81,7 @@ def _get(url: str) -> bytes:
     try:
         pooch.HTTPDownloader(headers={"User-Agent": agent}, timeout=timeout)(url, body, None)
     except requests.HTTPError as error:
-        _raise_meaning_of(error.response, has_contact=bool(contact))
+        _raise_meaning_of(error, has_contact=bool(contact))
     except (requests.exceptions.ChunkedEncodingError, requests.exceptions.ContentDecodingError):
         raise _BadAnswerError("the connection broke off") from None
     try:
@@ -107,7 +107,9 @@ class _BoundedBody:
         pass
 
 
-def _raise_meaning_of(response: requests.Response, has_contact: bool) -> NoReturn:
+def _raise_meaning_of(error: requests.HTTPError, has_contact: bool) -> NoReturn:
+    response = error.response
+    assert response is not None
     response.close()
     status = response.status_code
     if status in (403, 429) and not has_contact:

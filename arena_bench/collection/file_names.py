@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from arena_bench.collection.entries import Entry, is_garbled, is_untitled
 from arena_bench.collection.folders import Listing
+from arena_bench.collection.found_work import FoundWork, is_garbled, is_untitled
 from arena_bench.collection.manifests import MANIFEST
 from arena_bench.collection.text_files import tidy
 from arena_bench.errors import InputError
@@ -36,7 +36,7 @@ class NoTitlesError(InputError):
     """The file names are not known to hold titles and artists."""
 
 
-def read_file_names(listing: Listing, layout: str) -> list[Entry]:
+def read_file_names(listing: Listing, layout: str) -> list[FoundWork]:
     folder, images = listing.folder, listing.images
     if not images:
         raise InputError(f"{folder} holds no images. Give a folder of JPEG, PNG, WebP or TIFF.")
@@ -58,7 +58,7 @@ def read_file_names(listing: Listing, layout: str) -> list[Entry]:
     known = set(stems)
     # WikiArt has a few titles with a `_`. They split surely after a name that is an artist's.
     artists = {stem.partition("_")[0] for stem in stems if from_wikiart or stem.count("_") == 1}
-    return [_entry(image, layout, known, artists) for image in images]
+    return [_named_by_file(image, layout, known, artists) for image in images]
 
 
 def _has_two_names(stem: str) -> bool:
@@ -92,7 +92,9 @@ def _ambiguity(folder: Path, stem: str) -> str:
     )
 
 
-def _entry(image: Path, layout: str, stems: Collection[str], artists: Collection[str]) -> Entry:
+def _named_by_file(
+    image: Path, layout: str, stems: Collection[str], artists: Collection[str]
+) -> FoundWork:
     stem = tidy(image.stem)
     first, _, second = stem.partition("_")
     # Before tidying, which removes some of the signs.
@@ -119,7 +121,7 @@ def _entry(image: Path, layout: str, stems: Collection[str], artists: Collection
         flaw = f"the name has a serial number and no title. Rename the file, or {_ADD_MANIFEST}."
     if " " not in (artist if artist_first else "") + title:
         title, artist = _words(title.replace("_", "-")), _words(artist)
-    return Entry(
+    return FoundWork(
         where=str(image),
         # The same work gets the same id, and so the same seeds, under either order of names.
         id=stem if artist_first else f"{slug(artist)}_{slug(title)}",
@@ -159,14 +161,14 @@ def _capitalised(word: str, is_first: bool) -> str:
     return word if word in _MINOR_WORDS and not is_first else word.capitalize()
 
 
-def read_artist_folders(listing: Listing) -> list[Entry]:
+def read_artist_folders(listing: Listing) -> list[FoundWork]:
     """Untitled works. A folder with no subfolders of pictures is itself the artist's."""
     is_flat = all(image.parent == listing.folder for image in listing.images)
     top = listing.folder.parent if is_flat else listing.folder
     return [_in_artists_folder(image, image.relative_to(top)) for image in listing.images]
 
 
-def _in_artists_folder(image: Path, place: Path) -> Entry:
+def _in_artists_folder(image: Path, place: Path) -> FoundWork:
     folder, *within = place.with_suffix("").parts
     artist = _as_a_name(folder) if within else ""
     flaw = None
@@ -176,7 +178,7 @@ def _in_artists_folder(image: Path, place: Path) -> Entry:
             "nothing says whose it is. Put it in a folder named after its artist, as in `Ann Lee/`."
         )
     work_id = f"{slug(artist)}_{slug(tidy(' '.join(within)))}"
-    return Entry(
+    return FoundWork(
         where=str(image), id=work_id, path=image, title="Untitled", artist=artist, flaw=flaw
     )
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from arena_bench import files, limits
 from arena_bench.collection.aliases import with_spoken_artists
 from arena_bench.collection.artwork import Artwork
-from arena_bench.collection.entries import Entry, is_untitled
 from arena_bench.collection.file_names import NoTitlesError, read_artist_folders, read_file_names
 from arena_bench.collection.folders import Listing, list_folder
+from arena_bench.collection.found_work import FoundWork, is_untitled
 from arena_bench.collection.manifests import (
     ManifestColumns,
     find_manifests,
@@ -39,7 +39,7 @@ def load_collection(settings: Settings) -> tuple[Artwork, ...]:
     if not settings.collection:
         raise InputError(f"`collection` is empty. Give a folder, or one of {', '.join(BUNDLED)}.")
     problems = Problems()
-    entries: list[Entry] = []
+    works: list[FoundWork] = []
     unread = Problems()
     columns = ManifestColumns(settings.columns)
 
@@ -47,53 +47,53 @@ def load_collection(settings: Settings) -> tuple[Artwork, ...]:
         for source in sources:
             with unread.gather():
                 read = _read_source(source, settings, columns, problems)
-                entries.extend(replace(entry, source=source) for entry in read)
+                works.extend(replace(work, source=source) for work in read)
 
     read_all(protected_sources(settings))
-    read_all(comparison_sources(settings, entries))
-    if len(entries) > limits.MAX_WORKS:
+    read_all(comparison_sources(settings, works))
+    if len(works) > limits.MAX_WORKS:
         unread.add(f"The collections are over the limit of {limits.MAX_WORKS:,} works together.")
     if unread.found:
         # Without every work, a sound filter or motif key would be reported as matching nothing.
         raise InputError(*unread.found, *problems.found)
     problems.add(*columns.unused())
-    entries = with_spoken_artists(entries, settings.aliases, problems)
-    problems.add(*_idle_words(settings.allow_words, entries))
+    works = with_spoken_artists(works, settings.aliases, problems)
+    problems.add(*_idle_words(settings.allow_words, works))
     if settings.motifs is not None:
-        entries = _with_motifs(entries, settings.motifs.expanduser(), problems)
-    entries = with_protection(entries, settings, problems)
-    selected = without_repeats(select(entries, settings, problems), problems)
-    flaws = [problem for entry in selected for problem in entry.problems()]
+        works = _with_motifs(works, settings.motifs.expanduser(), problems)
+    works = with_protection(works, settings, problems)
+    selected = without_repeats(select(works, settings, problems), problems)
+    flaws = [problem for work in selected for problem in work.problems()]
     if found := [*flaws, *problems.found]:
         raise InputError(*dict.fromkeys(found))
-    ordered = sorted(selected, key=lambda entry: entry.id)
-    return tuple(_artwork(entry, settings.allow_words) for entry in ordered)
+    ordered = sorted(selected, key=lambda work: work.id)
+    return tuple(_artwork(work, settings.allow_words) for work in ordered)
 
 
 def _read_source(
     source: str, settings: Settings, columns: ManifestColumns, problems: Problems
-) -> list[Entry]:
+) -> list[FoundWork]:
     path = _locate(source)
     folder = path if path.is_dir() else path.parent
     manifests = []
     if source == "masterpieces":
-        entries = read_masterpieces(folder, settings.masterpieces_folder)
+        works = read_masterpieces(folder, settings.masterpieces_folder)
     else:
         outputs = [settings.out, settings.store or files.cache_folder()]
         listing = list_folder(folder, outputs)
         if manifests := find_manifests(listing, columns) if path == folder else [path]:
-            entries = read_manifests(manifests, listing, columns, problems)
+            works = read_manifests(manifests, listing, columns, problems)
         else:
-            entries = _read_without_manifest(listing, settings, columns)
+            works = _read_without_manifest(listing, settings, columns)
     for home in dict.fromkeys([*(manifest.parent for manifest in manifests), folder]):
         if os.path.lexists(home / MOTIF_FILE):
-            entries = _with_motifs(entries, home / MOTIF_FILE, problems)
-    return entries
+            works = _with_motifs(works, home / MOTIF_FILE, problems)
+    return works
 
 
 def _read_without_manifest(
     listing: Listing, settings: Settings, columns: ManifestColumns
-) -> list[Entry]:
+) -> list[FoundWork]:
     try:
         return read_file_names(listing, settings.layout)
     except NoTitlesError as error:
@@ -116,13 +116,13 @@ def _locate(source: str) -> Path:
     return path
 
 
-def _with_motifs(entries: Sequence[Entry], path: Path, problems: Problems) -> list[Entry]:
+def _with_motifs(works: Sequence[FoundWork], path: Path, problems: Problems) -> list[FoundWork]:
     """The file's motifs replace those that a work had."""
     pools = {}
     with problems.gather():
         pools = read_motifs(path)
-    ids = {entry.id for entry in entries}
-    keys = [key_of(entry.id, entry.path, pools, ids) for entry in entries]
+    ids = {work.id for work in works}
+    keys = [key_of(work.id, work.path, pools, ids) for work in works]
     used = set(keys)
     for count, key in enumerate(key for key in pools if key not in used):
         suggestion = did_you_mean(key, ids) if count < _MOST_SUGGESTIONS else ""
@@ -131,14 +131,14 @@ def _with_motifs(entries: Sequence[Entry], path: Path, problems: Problems) -> li
             f"Correct the key, or remove it.{suggestion}"
         )
     return [
-        replace(entry, motifs=pools[key]) if key in pools else entry
-        for entry, key in zip(entries, keys, strict=True)
+        replace(work, motifs=pools[key]) if key in pools else work
+        for work, key in zip(works, keys, strict=True)
     ]
 
 
-def _idle_words(allowed: Sequence[str], entries: Sequence[Entry]) -> list[str]:
+def _idle_words(allowed: Sequence[str], works: Sequence[FoundWork]) -> list[str]:
     """Against the whole collection, so that one setting serves every filter."""
-    texts = (f"{entry.title} {entry.artist}" for entry in entries if allowed)
+    texts = (f"{work.title} {work.artist}" for work in works if allowed)
     everything = " ".join(map(typed_key, texts))
     return [
         f"`allow_words` has {text!r}, which is in no title and no artist's name. "
@@ -148,16 +148,16 @@ def _idle_words(allowed: Sequence[str], entries: Sequence[Entry]) -> list[str]:
     ]
 
 
-def _artwork(entry: Entry, allowed_words: tuple[str, ...]) -> Artwork:
+def _artwork(work: FoundWork, allowed_words: tuple[str, ...]) -> Artwork:
     return Artwork(
-        entry.id,
-        "" if is_untitled(entry.title) else entry.title,
-        entry.artist,
-        entry.motifs,
+        work.id,
+        "" if is_untitled(work.title) else work.title,
+        work.artist,
+        work.motifs,
         allowed_words,
-        entry.protected,
-        path=entry.path,
-        year=entry.year,
-        url=entry.url,
-        from_file_name=entry.from_file_name,
+        work.protected,
+        path=work.path,
+        year=work.year,
+        url=work.url,
+        from_file_name=work.from_file_name,
     )

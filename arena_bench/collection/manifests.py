@@ -8,8 +8,8 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from arena_bench import limits
-from arena_bench.collection.entries import Entry
 from arena_bench.collection.folders import IMAGE_SUFFIXES, WORKBOOK_SUFFIXES, Listing
+from arena_bench.collection.found_work import FoundWork
 from arena_bench.collection.tables import (
     Columns,
     MissingColumnsError,
@@ -143,10 +143,10 @@ def _read_rows(manifest: Path, columns: ManifestColumns) -> list[Row]:
 
 def read_manifests(
     manifests: Sequence[Path], listing: Listing, columns: ManifestColumns, problems: Problems
-) -> list[Entry]:
+) -> list[FoundWork]:
     """Images that no manifest lists go to `problems`; a manifest that cannot be read raises."""
     finder = _ImageFinder(listing.images)
-    entries = []
+    works = []
     for manifest in manifests:
         rows = _read_rows(manifest, columns)
         if not rows:
@@ -158,8 +158,8 @@ def read_manifests(
                 f"work's image.{_REMEDY.format(column='file')}"
             )
         artists = {row.cells["artist"] for row in rows if not row.cells["artist"][:1].isdigit()}
-        entries += [_entry(row, manifest.parent, finder, artists) for row in rows]
-    in_a_row = {entry.path for entry in entries}
+        works += [_work_in(row, manifest.parent, finder, artists) for row in rows]
+    in_a_row = {work.path for work in works}
     problems.add(
         *(
             f"{image} is not in {' or '.join(sorted({path.name for path in manifests}))}, "
@@ -168,7 +168,7 @@ def read_manifests(
             if image not in in_a_row
         )
     )
-    return entries
+    return works
 
 
 class _ImageFinder:
@@ -203,7 +203,7 @@ def _saved_name(cells: Mapping[str, str], folder: Path, finder: _ImageFinder) ->
     return next(found, names[0] if names else "")
 
 
-def _entry(row: Row, folder: Path, finder: _ImageFinder, artists: Collection[str]) -> Entry:
+def _work_in(row: Row, folder: Path, finder: _ImageFinder, artists: Collection[str]) -> FoundWork:
     cells = row.cells
     file = cells["file"] if "file" in cells else _saved_name(cells, folder, finder)
     matches = finder.matches(file, folder) if file else []
@@ -217,7 +217,7 @@ def _entry(row: Row, folder: Path, finder: _ImageFinder, artists: Collection[str
     elif (year := cells.get("year")) and year != cells["artist"] and year in artists:
         flaw = f"the year is {year!r}, so cells have shifted. Quote a title that has a comma."
     path = matches[0] if matches else folder / file
-    return Entry(
+    return FoundWork(
         where=row.where,
         id=cells.get("id") or tidy(path.stem),
         path=path,

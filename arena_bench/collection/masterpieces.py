@@ -7,8 +7,8 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from arena_bench import files, limits
-from arena_bench.collection.entries import Entry
 from arena_bench.collection.folders import list_folder
+from arena_bench.collection.found_work import FoundWork
 from arena_bench.collection.manifests import MANIFEST
 from arena_bench.collection.tables import Columns, read_csv
 from arena_bench.errors import InputError
@@ -20,11 +20,11 @@ _WIDTH = 1280
 _FACTS = ("file", "title", "artist", "year", "commons_file")
 
 
-def read_masterpieces(facts_folder: Path, local_folder: Path | None) -> list[Entry]:
+def read_masterpieces(facts_folder: Path, local_folder: Path | None) -> list[FoundWork]:
     columns = Columns({fact: (fact,) for fact in _FACTS}, required=_FACTS)
     base_url = (os.environ.get("ARENA_COMMONS_URL") or _COMMONS).rstrip("/")
-    entries = [
-        Entry(
+    works = [
+        FoundWork(
             where="masterpieces",
             id=Path(cells["file"]).stem,
             path=files.cache_folder() / "masterpieces" / cells["commons_file"],
@@ -35,23 +35,23 @@ def read_masterpieces(facts_folder: Path, local_folder: Path | None) -> list[Ent
         )
         for _, cells, _ in read_csv(facts_folder / MANIFEST, columns, limits.MAX_WORKS)
     ]
-    return entries if local_folder is None else _from_folder(entries, local_folder.expanduser())
+    return works if local_folder is None else _from_folder(works, local_folder.expanduser())
 
 
-def _from_folder(entries: list[Entry], folder: Path) -> list[Entry]:
+def _from_folder(works: list[FoundWork], folder: Path) -> list[FoundWork]:
     if not folder.is_dir():
         raise InputError(f"`masterpieces_folder` is {folder}, which is not a folder.")
     images = {_saved_name(image): image for image in list_folder(folder.absolute()).images}
     local = []
-    for entry in entries:
-        if image := images.get(name_key(entry.id)) or images.get(_saved_name(entry.path)):
-            local.append(replace(entry, path=image, url=None))
+    for work in works:
+        if image := images.get(name_key(work.id)) or images.get(_saved_name(work.path)):
+            local.append(replace(work, path=image, url=None))
         else:
             flaw = (
-                f"{folder} has no picture of {entry.title!r}. "
-                f"Save it there as {entry.id}.jpg or {entry.path.name}."
+                f"{folder} has no picture of {work.title!r}. "
+                f"Save it there as {work.id}.jpg or {work.path.name}."
             )
-            local.append(replace(entry, flaw=flaw))
+            local.append(replace(work, flaw=flaw))
     return local
 
 

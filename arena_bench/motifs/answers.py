@@ -10,7 +10,7 @@ from arena_bench.collection.motif_words import LINKING_WORDS
 from arena_bench.collection.phrases import keys_of, words_of
 from arena_bench.collection.text_files import tidy
 from arena_bench.motifs.chat import ChatReply
-from arena_bench.motifs.length import LengthLimit
+from arena_bench.protocol.paper.prompts import duel_prompt
 from arena_bench.protocol.works import Work
 
 _LONGEST_ANSWER = 100_000
@@ -29,6 +29,12 @@ _VAGUE = """
 """
 # Enough of a word to match its plural and its participles.
 _STEM = 4
+CLIP_TOKENS = 77
+_START_AND_END = 2
+# Other CLIP tokenizers clean text a little differently.
+_SPARE_TOKENS = 2
+_LEAST_ROOM = 16
+_MOST_SCENE_WORDS = 25
 
 
 def items_of(answer: ChatReply) -> list[str]:
@@ -63,12 +69,34 @@ def _plain(item: str) -> str:
     return item[1:-1] if item.startswith(('"', "“")) and item.endswith(('"', "”")) else item
 
 
+class LengthLimit:
+    """Leaves room for the longest name among the defenders.
+
+    The defender's name ends a duel prompt, so cutting it fakes a leak.
+    """
+
+    def __init__(self, defenders: Sequence[Work]) -> None:
+        from open_clip.tokenizer import SimpleTokenizer
+
+        self._encode = SimpleTokenizer().encode
+        usable = CLIP_TOKENS - _START_AND_END - _SPARE_TOKENS
+        rooms = {work.id: usable - len(self._encode(duel_prompt("", work))) for work in defenders}
+        # No useful motif fits before these names, and they must not stunt everyone else's.
+        self.overlong = [id for id, room in rooms.items() if room < _LEAST_ROOM]
+        self._room = min((n for n in rooms.values() if n >= _LEAST_ROOM), default=_LEAST_ROOM)
+        # What the model is asked for: it cannot count tokens, and a word may take more than one.
+        self.most_words = min(_MOST_SCENE_WORDS, self._room * 2 // 3)
+
+    def fits(self, motif: str) -> bool:
+        return len(self._encode(motif.removesuffix("."))) <= self._room
+
+
 class Checks:
     """Each check gives the reasons to reject an item, worded for the model to read."""
 
-    def __init__(self, works: Sequence[Work], length: LengthLimit) -> None:
+    def __init__(self, works: Sequence[Work]) -> None:
         self._rules = MotifRules(works)
-        self.length = length
+        self.length = LengthLimit(works)
 
     def element_faults(self, element: str, work: Work) -> list[str]:
         faults = self._text_faults(element, work)

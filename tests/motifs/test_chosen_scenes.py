@@ -17,14 +17,16 @@ from arena_bench.metrics.registry import PUBLISHED
 from arena_bench.metrics.weights import HubFile
 from arena_bench.motifs.scenes import bundled_scenes
 from arena_bench.settings import Settings
+from tests.support.few_scenes import few_scenes
 from tests.support.project import CASES, IMAGES, SETTINGS, spec, text_of
 
 LIMIT = "arena_bench.audit.chosen_scenes.MOST_WORKS_UNASKED"
 
 
 @pytest.fixture
-def bare(project):
+def bare(project, monkeypatch):
     """The studio without its motifs, as the project's collection."""
+    monkeypatch.setattr("arena_bench.motifs.scenes.bundled_scenes", few_scenes)
     project.configure(settings=SETTINGS.replace("studio", "works"))
     ignored = shutil.ignore_patterns("motifs.json")
     return shutil.copytree(bundled("fixtures") / "studio", project.path / "works", ignore=ignored)
@@ -102,6 +104,7 @@ def test_a_second_choice_imports_no_torch(project, bare):
     assert main(["motifs", "--motifs=first.json"]) == 0
     script = (
         "import sys; from arena_bench.cli.main import main\n"
+        f"from arena_bench.motifs import scenes; scenes.bundled_scenes = lambda: {few_scenes()}\n"
         "assert main(['plan', 'images']) == main(['motifs', '--motifs=second.json']) == 0\n"
         "assert 'torch' not in sys.modules"
     )

@@ -14,11 +14,18 @@ from arena_bench.metrics.clip_memory import RememberedClip
 from arena_bench.motifs.scenes import SceneChooser, bundled_scenes
 from arena_bench.protocol.works import Work
 from arena_bench.settings import Settings
+from tests.support.few_scenes import few_scenes
 
 
 @pytest.fixture(scope="module")
-def clip():
+def remembered():
     return RememberedClip(Settings())
+
+
+@pytest.fixture
+def clip(remembered, monkeypatch):
+    monkeypatch.setattr("arena_bench.motifs.scenes.bundled_scenes", few_scenes)
+    return remembered
 
 
 def test_the_scenes_are_many_short_and_break_no_rule():

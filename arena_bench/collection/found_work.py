@@ -25,7 +25,7 @@ _CODE = re.compile(r"[\d.]+|[0-9a-f]{24,}")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Entry:
+class FoundWork:
     """Flaws count only once it is selected, so a filter can use the good part of a large dump."""
 
     # The manifest's line or the file's path, for messages.
