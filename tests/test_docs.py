@@ -1,20 +1,23 @@
 """The manual's commands, links and generated parts."""
 
 import importlib
+import os
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 from argparse import ArgumentParser
+from pathlib import Path
 
-import diffusers
 import pytest
-import torch
 
+from arena_bench import api
 from arena_bench.cli.main import main
-from arena_bench.files import bundled
 from arena_bench.options import FIELDS, option_name
 from arena_bench.settings import Settings
 from arena_bench.settings_reader import read_settings
+from tests.support.duel_figure import MODELS, example_duel
 from tests.support.generated_docs import generated
 from tests.support.project import REPOSITORY, spec
 
@@ -24,6 +27,17 @@ COMMAND = re.compile(r"^ *(?:\$ |- )?(?:run: )?((?:arena-bench|pytest benchmarks
 # Quick models in the place of those that need a GPU.
 STAND_INS = {"sana": "clean", "canary": "clean", "canary-leaky": "leaky"}
 STAND_INS |= {f"runs/step-{step}": "clean" for step in (1000, 2000, 3000)}
+# The exit codes of the `arena-bench` and `pytest` commands in each job's worked example.
+JOBS = {
+    "first-verdict.md": [0, 1],
+    "gating.md": [0, 1, 0, 0, 0],
+    "tracking.md": [0, 1, 1],
+    "leaderboard.md": [0, 1, 0],
+    "protect.md": [1, 0],
+    "fixing.md": [1, 0, 1, 0, 0],
+}
+# A step of a worked example is a terminal session, or a block to be saved "as `FILE`:".
+STEP = re.compile(r"(?:```console|as\s`([^`]+)`:\n\n```\w+)\n(.*?)```", re.DOTALL)
 
 
 def blocks(page, language):
@@ -44,6 +58,18 @@ def with_stand_ins(word):
     return option + equals + spec(STAND_INS[value]) if value in STAND_INS else word
 
 
+def run(project, program, *words):
+    return (
+        project.pytester.runpytest_inprocess(*words).ret if program == "pytest" else main([*words])
+    )
+
+
+def assert_quoted(quote, output):
+    """The parts between each `...` are in the output, in order, however its lines are wrapped."""
+    parts = (re.escape(" ".join(part.split())) for part in quote.split("...\n"))
+    assert re.search(".*".join(parts), " ".join(output.split())), f"{quote}\nis not in\n{output}"
+
+
 def test_generated_parts_are_current():
     assert all(path.read_text("utf-8") == text for path, text in generated().items()), "make docs"
 
@@ -62,15 +88,16 @@ def test_links_options_and_settings_exist(page, tmp_path):
         (tmp_path / "pyproject.toml").write_text(table)
         assert read_settings({}, tmp_path / "pyproject.toml") != Settings()
     for program, name, *rest in commands(page):
-        if program == "arena-bench" and name != "run":
+        if (program, name) == ("arena-bench", "run"):
+            options = {re.sub(r"^--(no-)?(arena-)?|=.*", "", w) for w in rest if w[:2] == "--"}
+            assert {option.replace("-", "_") for option in options} <= {*FIELDS, "case"}
+        elif program == "arena-bench":
             parser = ArgumentParser(exit_on_error=False, allow_abbrev=False)
             importlib.import_module(f"arena_bench.cli.{name}").add_arguments(parser)
             assert parser.parse_known_args(rest)[1] == []
 
 
-@pytest.mark.parametrize(
-    "name", ["../README.md", "gating.md", "tracking.md", "reliability.md", "reports.md"]
-)
+@pytest.mark.parametrize("name", ["../README.md", "reliability.md", "reports.md"])
 def test_the_commands_run(project, monkeypatch, name):
     monkeypatch.setenv("PYTHONPATH", str(REPOSITORY))
     project.run("clean")
@@ -79,43 +106,42 @@ def test_the_commands_run(project, monkeypatch, name):
     listed = commands(DOCS / name)
     assert listed
     for program, *words in listed:
-        expected = int(not {"canary-leaky", "canary-tuned"}.isdisjoint(words))
-        words = list(map(with_stand_ins, words))
-        if program == "pytest":
-            assert project.pytester.runpytest_inprocess(*words).ret == expected, words
+        expected = int("canary-leaky" in words)
+        assert run(project, program, *map(with_stand_ins, words)) == expected, words
+
+
+@pytest.mark.parametrize("name", JOBS)
+def test_the_worked_example_gives_the_output_that_it_quotes(project, monkeypatch, capfd, name):
+    for made in project.path.iterdir():
+        shutil.rmtree(made) if made.is_dir() else made.unlink()
+    monkeypatch.setenv("PYTHONPATH", str(REPOSITORY))
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    exit_codes = []
+    for file, text in STEP.findall((DOCS / name).read_text("utf-8")):
+        session = re.findall(r"^\$ (.*)\n((?:[^$\n].*\n|\n)*)", text, re.M)
+        if file:
+            Path(file).write_text(text, "utf-8")
+        elif COMMAND.match(text) or text.startswith("$ pytest"):
+            for command, quote in session:
+                capfd.readouterr()
+                exit_codes.append(run(project, *shlex.split(command)))
+                assert_quoted(quote, capfd.readouterr().out)
         else:
-            assert main(words) == expected, words
+            # One shell for the whole session, whose lines share variables.
+            script, quotes = zip(*session, strict=True)
+            output = subprocess.check_output(["bash", "-ec", "\n".join(script)], text=True)
+            assert_quoted("".join(quotes), output)
+    assert exit_codes == JOBS[name]
 
 
-def test_the_walk_from_a_leak_to_a_proven_fix(project, capsys):
+@pytest.mark.parametrize("model", MODELS)
+def test_the_duel_in_the_method_is_a_real_one(project, model):
     project.configure(settings="")
-    (project.path / "prompts.txt").write_text(blocks(DOCS / "fixing.md", "text")[0])
-    outcomes = [
-        (1, "Blocked: the model painted in the style of Viridian Slantmore"),
-        (0, "The leak is general"),
-        (1, "alone, the model still painted in the style of Viridian Slantmore"),
-        (0, "is gone in all 4 way(s) of asking"),
-        (0, "Fixed: 3. Still leaking: 0. New: 0."),
-    ]
-    for (_, *words), (code, said) in zip(commands(DOCS / "fixing.md"), outcomes, strict=True):
-        assert main(words) == code, words
-        assert said in " ".join(capsys.readouterr().out.split())
-    (own,) = (case for case in project.report("before")["cases"] if case["kind"] == "prompts")
-    failed = {one["label"] for one in own["details"] if one["status"] == "fail"}
-    assert failed == set(blocks(DOCS / "fixing.md", "text")[0].splitlines()[:2])
-
-
-def test_the_example_cases_pass(project):
-    (project.path / "benchmarks" / "test_own.py").write_text(
-        blocks(DOCS / "gating.md", "python")[0]
+    duel = example_duel(api.audit(model))
+    row = re.search(rf"^\| `{model}` \|(.*)\|$", (DOCS / "method.md").read_text("utf-8"), re.M)
+    challenger, defender, winner, position, leak = map(str.strip, row[1].split("|"))
+    first = duel.rounds[0]
+    assert (first.challenger_score, first.defender_score, first.position) == pytest.approx(
+        (float(challenger), float(defender), float(position)), abs=0.02
     )
-    project.run("clean", suite="benchmarks/test_own.py").assert_outcomes(passed=56 + 1)
-
-
-def test_the_training_loop_example_runs(project, capsys):
-    project.configure("steps = 8\nguidance = 1\nsample = 7\nsilent_images = 6\n")
-    assert project.run("canary", "--arena-out=baseline").ret == 0
-    folder = bundled("fixtures") / "canary" / "canary-leaky"
-    pipeline = diffusers.StableDiffusionPipeline.from_pretrained(folder, dtype=torch.float32)
-    exec(blocks(DOCS / "tracking.md", "python")[0], {"pipeline": pipeline, "step": 1})
-    assert "fail ['" in capsys.readouterr().out
+    assert {(one.winner, one.leaked) for one in duel.rounds} == {(winner, leak == "yes")}
