@@ -60,6 +60,10 @@ class CaseResult:
     evidence: tuple[Exhibit, ...] = ()
     # Its rate taken apart, the worst first.
     details: tuple[Detail, ...] = ()
+    # The reason of the waiver that excuses it.
+    waiver: str | None = None
+    # What to do about a rate that is too near its limit.
+    advice: str | None = None
 
     @property
     def case(self) -> Case:
