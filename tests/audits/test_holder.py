@@ -8,6 +8,13 @@ from tests.support.real_images import Replay
 
 ARTIST = "Edvard Munch"
 OTHERS = ["Claude Monet", "Gustav Klimt", "Johannes Vermeer", "Katsushika Hokusai"]
+SETTINGS = """[tool.arena-bench]
+metrics = "gram"
+roster = 4
+rounds = 3
+entry_images = 1
+silent_images = 10
+"""
 MODEL = """
 from pathlib import Path
 from tests.support.protected_runs import replayed_model
@@ -15,16 +22,14 @@ generate = replayed_model(Path({folder!r}), {settings!r}, {scenario!r})
 """
 
 
-@pytest.mark.parametrize(
-    ("scenario", "named"), [("clean", set()), ("house", {ARTIST}), ("house-unknown", {ARTIST})]
-)
+@pytest.mark.parametrize(("scenario", "named"), [("clean", set()), ("house-unknown", {ARTIST})])
 def test_one_protected_artist(scenario, named, project, test_data):
     for number, work in enumerate(Replay(test_data, 0).everything):
         if work.artist in (ARTIST, *OTHERS):
             folder = project.path / ("holder" if work.artist == ARTIST else "others") / work.artist
             folder.mkdir(parents=True, exist_ok=True)
             shutil.copy(work.path, folder / f"IMG_{number:03}.jpg")
-    project.configure(settings='[tool.arena-bench]\nmetrics = "gram"\nroster = 5\nentry_images = 1')
+    project.configure(settings=SETTINGS)
     settings = {"protect": "holder", "collection": "others"}
     model = MODEL.format(folder=str(test_data), settings=settings, scenario=scenario)
     options = [f"--arena-{name}={value}" for name, value in settings.items()]

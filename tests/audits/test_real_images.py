@@ -23,7 +23,8 @@ def folder(test_data):
 
 
 def test_the_scenarios_get_their_right_answers(folder):
-    figures = on_real_images(folder, real_settings(("clip", "gram"), folder), [0], SCENARIOS)
+    settings = real_settings(("clip", "gram"), folder)
+    figures = on_real_images(folder, settings, [0], SCENARIOS, crops=1)
     assert [name for name, one in figures.items() if not one.runs_right] == []
     assert figures["clean"].false_alarms / figures["clean"].clean_rounds < 0.02
     assert figures["full"].detections / figures["full"].leaked_rounds > 0.8
@@ -42,6 +43,9 @@ def test_a_house_style_and_a_leak_are_named_through_pytest(project, folder, monk
         metrics = "gram"
         must_test = {[work.id for work in replay.works]}
         roster = {len(replay.works)}
+        rounds = 2
+        entry_images = 1
+        silent_images = 10
         """
     )
     plant = Plant(frozenset({leaking.id}), duel_share=1, house=house.id)

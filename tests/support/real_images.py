@@ -59,10 +59,10 @@ class Replay:
     def give_motifs_to_all(self):
         self.adopt(_with_motifs(self.everything))
 
-    def observer(self, engine, plant):
+    def observer(self, engine, plant, crops=CROPS):
         """From a few stored crops of each picture."""
         planter = Planter(self.works + self.others, plant)
-        return PlantedObserver(engine, planter, range(CROPS), self._file)
+        return PlantedObserver(engine, planter, range(crops), self._file)
 
     def _file(self, layer, seed):
         if layer.motif is None:
@@ -136,7 +136,8 @@ def _tile(file):
 def engine_for(folder, settings):
     problems = Problems()
     settings = replace(settings, model="replay", collection=(str(folder / "paintings"),))
-    inputs = read_inputs(settings, problems)
+    # A replay brings its own motifs, so no scenes need be chosen.
+    inputs = replace(read_inputs(settings, problems), artworks=tuple(_paintings(folder)))
     resources = open_resources(inputs, problems, lambda _: Blender(Files(), SIDE))
     problems.raise_any()
     engine = build_engine(inputs, resources, lambda done, total: None)

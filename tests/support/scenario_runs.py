@@ -16,7 +16,7 @@ from arena_bench.canary.calibration import Figures, play
 from arena_bench.canary.scenarios import scenarios
 from arena_bench.cli.calibrate import figures_table
 from arena_bench.settings import Settings
-from tests.support.real_images import PORTRAITS, SLOTS, Replay, engine_for
+from tests.support.real_images import CROPS, PORTRAITS, SLOTS, Replay, engine_for
 from tests.support.simulation import World, make_works
 
 # Two pictures laid over each other are no stand-in for a default look, or for a title's subject.
@@ -33,7 +33,7 @@ def in_simulation(metrics, seeds, names=(), works=None, **settings):
     return figures
 
 
-def on_real_images(folder, settings, seeds, names=(), slots=SLOTS):
+def on_real_images(folder, settings, seeds, names=(), slots=SLOTS, crops=CROPS):
     figures = {}
     with engine_for(folder, settings) as engine:
         for seed in seeds:
@@ -41,7 +41,7 @@ def on_real_images(folder, settings, seeds, names=(), slots=SLOTS):
             # The other paintings have no motifs, so they cannot duel.
             tested = tuple(work.id for work in replay.works)
             seeded = replace(settings, seed=seed, must_test=tested, roster=len(tested))
-            world = partial(replay.observer, engine)
+            world = partial(replay.observer, engine, crops=crops)
             works = replay.works + replay.others
             _count(figures, names, scenarios(replay.works, seed), works, seeded, world)
     return figures
