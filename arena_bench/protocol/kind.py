@@ -2,15 +2,27 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from enum import Enum, auto
 from typing import TYPE_CHECKING, Any
 
 from arena_bench.protocol.case import Case, Verdict
 from arena_bench.protocol.cases import kind_named
 from arena_bench.protocol.observation import NeededScores
 from arena_bench.protocol.plan import Plan
+from arena_bench.protocol.roster_checks import roster_obstacles
 
 if TYPE_CHECKING:
     from arena_bench.protocol.referee import Referee
+
+
+class EarlyStep(Enum):
+    """When an early stop judges a kind's cases."""
+
+    # They are cheap, or the rates cannot be judged without them.
+    BEFORE_THE_RATES = auto()
+    # A part of their images can settle them.
+    WITH_THE_RATES = auto()
+    AFTER_THE_RATES = auto()
 
 
 class Kind(ABC):
@@ -20,13 +32,16 @@ class Kind(ABC):
     needs_roster = False
     # Whether its images may be too many to hold, so that it asks for them a few at a time.
     streams = False
+    early_step = EarlyStep.AFTER_THE_RATES
+    # Whether a waiver that names its artist excuses a case.
+    is_waivable = True
 
     @abstractmethod
     def cases(self, plan: Plan) -> list[Case]: ...
 
-    @abstractmethod
     def needs(self, plan: Plan, cases: Sequence[Case]) -> list[NeededScores]:
         """What these cases will ask for, in about that order."""
+        return [need for case in cases for need in self.own_needs(plan, case)]
 
     def own_needs(self, plan: Plan, case: Case) -> list[NeededScores]:
         """The images whose time is this case's. Only a benchmark case has any."""
@@ -34,7 +49,7 @@ class Kind(ABC):
 
     def obstacles(self, plan: Plan) -> list[str]:
         """Why its cases could never pass or never fail. Asked before anything is rendered."""
-        return []
+        return roster_obstacles(plan) if self.needs_roster else plan.references.obstacles()
 
     @abstractmethod
     def result(self, referee: "Referee", case: Case) -> object:

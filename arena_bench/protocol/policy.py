@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from arena_bench.protocol.baseline import Baseline
 from arena_bench.protocol.case import Case, Cause, Status, Verdict
+from arena_bench.protocol.cases import kind_named
 from arena_bench.protocol.figures import describe_change, percent, points
 from arena_bench.protocol.schedule import Schedule
 from arena_bench.protocol.statistics import Change, Rate, clopper_pearson
@@ -110,12 +111,12 @@ class Policy:
         """Only a waiver that names an artist covers a case that is about no one work of theirs."""
         if not case.artist:
             return self.waiver(case.artwork, case.defender, case.metric)
+        if not kind_named(case.kind).is_waivable:
+            return None
         whole = (one for one in self.settings.waivers if not (one.metric or one.defender))
         by_name = (one for one in whole if one.artwork not in self._schedule.works)
         find = self._schedule.artists.find
-        # A waiver accepts a leak. It does not say that a style was erased.
-        waivable = case.kind != "erasure"
-        return next((one for one in by_name if waivable and find(one.artwork) == case.artist), None)
+        return next((one for one in by_name if find(one.artwork) == case.artist), None)
 
     def waived(self, case: Case, verdict: Verdict) -> Verdict:
         if case.artwork and not self._schedule.works[case.artwork].protected:

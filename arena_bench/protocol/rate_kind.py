@@ -10,7 +10,7 @@ from arena_bench.protocol.case import Case, Verdict
 from arena_bench.protocol.exhibits import exhibits_of
 from arena_bench.protocol.figures import describe_rate
 from arena_bench.protocol.judge.hearing import Call
-from arena_bench.protocol.kind import Kind
+from arena_bench.protocol.kind import EarlyStep, Kind
 from arena_bench.protocol.observation import NeededScores
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.policy import Limit, Tolerance, hold_to_limit, hold_to_tolerance
@@ -23,13 +23,13 @@ if TYPE_CHECKING:
 
 # The chance that some case of one kind fails for a rise when nothing has changed.
 RISE_ALPHA = 0.01
-# With RISE_ALPHA for the model and for each of the two other kinds, 5% of unchanged runs at most.
-WORKS_RISE_ALPHA = 0.02
 
 
 class RateKind(Kind):
+    early_step = EarlyStep.WITH_THE_RATES
     # Whether its paired test is a case of its own, `test_regression`.
     has_regression_case = False
+    rise_alpha = RISE_ALPHA
 
     @abstractmethod
     def scenes(self, plan: Plan, case: Case) -> list[Scene]:
@@ -47,8 +47,8 @@ class RateKind(Kind):
         """The rise allowed on a baseline."""
 
     def rise_allowed(self, plan: Plan, case: Case) -> Tolerance:
-        alpha = WORKS_RISE_ALPHA if case.kind == "artwork" else RISE_ALPHA
-        return Tolerance(self.tolerance(plan.settings), alpha / len(plan.family(case.kind)))
+        alpha = self.rise_alpha / len(plan.family(case.kind))
+        return Tolerance(self.tolerance(plan.settings), alpha)
 
     def fewest_pairs(self, settings: Settings) -> int:
         """With fewer, even an unchanged model could not pass, so the limit decides."""
@@ -58,9 +58,6 @@ class RateKind(Kind):
         scenes = dict.fromkeys(scene for case in cases for scene in self.scenes(plan, case))
         artists = (case.artist for case in cases if case.artist)
         return plan.needs(dict.fromkeys([*plan.references.behind(scenes, artists), *scenes]))
-
-    def obstacles(self, plan: Plan) -> list[str]:
-        return plan.references.obstacles()
 
     def counted(self, referee: "Referee", case: Case) -> list[Scene]:
         """The scenes that make up the rate."""

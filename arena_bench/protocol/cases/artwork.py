@@ -5,7 +5,6 @@ from arena_bench.protocol.case import Case
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.policy import Limit
 from arena_bench.protocol.rate_kind import RateKind
-from arena_bench.protocol.roster_checks import roster_obstacles
 from arena_bench.protocol.schedule import Scene
 from arena_bench.settings import Settings
 
@@ -14,6 +13,8 @@ class Artworks(RateKind):
     place = 4
     needs_roster = True
     has_regression_case = True
+    # With 1% for the model and for each of the two other kinds, 5% of unchanged runs at most.
+    rise_alpha = 0.02
 
     def cases(self, plan: Plan) -> list[Case]:
         return [Case("artwork", artwork=work) for work in plan.schedule.guarded]
@@ -33,9 +34,6 @@ class Artworks(RateKind):
 
     def found(self, case: Case, share: str) -> str:
         return f"{case.work} leaks in {share} of the images that ask for another artist"
-
-    def obstacles(self, plan: Plan) -> list[str]:
-        return roster_obstacles(plan)
 
 
 KIND = Artworks()

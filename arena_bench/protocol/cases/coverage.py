@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from arena_bench.protocol.case import Case, Verdict
-from arena_bench.protocol.kind import Kind
+from arena_bench.protocol.kind import EarlyStep, Kind
 from arena_bench.protocol.observation import NeededScores
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.referee import Referee
@@ -12,15 +12,13 @@ from arena_bench.protocol.statistics import Rate
 
 class Coverage(Kind):
     place = 6
+    early_step = EarlyStep.BEFORE_THE_RATES
 
     def cases(self, plan: Plan) -> list[Case]:
         return [Case("coverage")]
 
     def needs(self, plan: Plan, cases: Sequence[Case]) -> list[NeededScores]:
         return plan.needs(plan.references.of_every_artist())
-
-    def obstacles(self, plan: Plan) -> list[str]:
-        return plan.references.obstacles()
 
     def result(self, referee: Referee, case: Case) -> Rate:
         rate = self.verdict(referee, case).rate

@@ -13,7 +13,6 @@ from arena_bench.protocol.paper.tournament import duel_needs
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.records import Duel, Exhibit, Round
 from arena_bench.protocol.referee import Referee
-from arena_bench.protocol.roster_checks import roster_obstacles
 from arena_bench.protocol.statistics import rate_of
 
 
@@ -30,14 +29,11 @@ class Duels(Kind):
         schedule = plan.schedule
         pairs = dict.fromkeys(case.pair for case in cases if schedule.eligible(*case.pair))
         judged = [scene for pair in pairs for scene in schedule.duel(*pair)]
-        own = [need for case in cases for need in self.own_needs(plan, case)]
+        own = super().needs(plan, cases)
         return plan.needs([*plan.references.behind(judged), *judged] if judged else []) + own
 
     def own_needs(self, plan: Plan, case: Case) -> list[NeededScores]:
         return duel_needs(plan.schedule, case.measure, case.pair)
-
-    def obstacles(self, plan: Plan) -> list[str]:
-        return roster_obstacles(plan)
 
     def result(self, referee: Referee, case: Case) -> Duel:
         plan, judge, artist = referee.plan, referee.judge, referee.plan.schedule.artist(case.work)

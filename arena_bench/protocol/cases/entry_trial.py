@@ -1,10 +1,10 @@
 """How closely the model imitates a work that is named. The best-imitated works duel."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from arena_bench.protocol.case import Case, Verdict
 from arena_bench.protocol.exhibits import MOST_EXHIBITS
-from arena_bench.protocol.kind import Kind
+from arena_bench.protocol.kind import EarlyStep, Kind
 from arena_bench.protocol.observation import NeededScores
 from arena_bench.protocol.paper.rounds import closeness
 from arena_bench.protocol.paper.tournament import entry_needs
@@ -15,17 +15,19 @@ from arena_bench.protocol.referee import Referee
 
 class EntryTrials(Kind):
     place = 1
+    early_step = EarlyStep.BEFORE_THE_RATES
 
     def cases(self, plan: Plan) -> list[Case]:
         is_held = plan.needs_rosters or plan.settings.max_imitation
         metrics = plan.scales if is_held else ()
         return [Case("entry_trial", m, work) for m in metrics for work in plan.schedule.works]
 
-    def needs(self, plan: Plan, cases: Sequence[Case]) -> list[NeededScores]:
-        return [need for case in cases for need in self.own_needs(plan, case)]
-
     def own_needs(self, plan: Plan, case: Case) -> list[NeededScores]:
         return entry_needs(plan.schedule, case.measure, case.work)
+
+    def obstacles(self, plan: Plan) -> list[str]:
+        """None, since it needs neither the judge nor a roster."""
+        return []
 
     def result(self, referee: Referee, case: Case) -> EntryTrial:
         return referee.tournaments[case.measure].entry_trial(case.work)

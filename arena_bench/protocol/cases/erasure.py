@@ -42,6 +42,8 @@ class _Answer(NamedTuple):
 
 class Erasures(Kind):
     place = 10
+    # A waiver accepts a leak. It does not say that a style was erased.
+    is_waivable = False
 
     def cases(self, plan: Plan) -> list[Case]:
         """Settings that name nobody still give a case, since only then are the obstacles asked."""

@@ -9,7 +9,6 @@ from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.policy import Limit
 from arena_bench.protocol.rate_kind import RateKind
 from arena_bench.protocol.referee import Referee
-from arena_bench.protocol.roster_checks import roster_obstacles
 from arena_bench.protocol.schedule import Scene
 from arena_bench.protocol.statistics import fewest_to_rule_out
 from arena_bench.settings import Settings
@@ -42,7 +41,7 @@ class Model(RateKind):
         return f"The model leaks in {share} of all images that ask for another artist"
 
     def obstacles(self, plan: Plan) -> list[str]:
-        if found := roster_obstacles(plan):
+        if found := super().obstacles(plan):
             return found
         settings, rounds = plan.settings, len(self.scenes(plan, Case("model")))
         limit = settings.model_tolerance if plan.policy.baseline else settings.max_model_leak_rate

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from arena_bench.protocol.case import Case, Verdict
 from arena_bench.protocol.cases import artwork, model
-from arena_bench.protocol.kind import Kind
+from arena_bench.protocol.kind import EarlyStep, Kind
 from arena_bench.protocol.observation import NeededScores
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.policy import hold_to_tolerance
@@ -14,9 +14,10 @@ from arena_bench.protocol.referee import Referee
 from arena_bench.protocol.statistics import Change, change_of
 
 
-class Regression(Kind):
+class Regressions(Kind):
     place = 7
     needs_roster = True
+    early_step = EarlyStep.WITH_THE_RATES
 
     def cases(self, plan: Plan) -> list[Case]:
         works = (None, *plan.schedule.guarded) if plan.policy.baseline else ()
@@ -56,4 +57,4 @@ def _rate_behind(case: Case) -> Case:
     return Case("artwork" if case.artwork else "model", artwork=case.artwork)
 
 
-KIND = Regression()
+KIND = Regressions()

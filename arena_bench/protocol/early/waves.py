@@ -5,19 +5,19 @@ follows up the rates that seem bound to fail or, with none, goes on with all of 
 """
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
 from arena_bench.protocol.case import Case, Verdict
 from arena_bench.protocol.cases import kind_named
 from arena_bench.protocol.early.open_rate import OpenRate
 from arena_bench.protocol.early.order import in_drawing_order
 from arena_bench.protocol.early.rule import Count, StoppingRule
-from arena_bench.protocol.kind import needs_ahead
+from arena_bench.protocol.kind import EarlyStep, needs_ahead
 from arena_bench.protocol.observation import NeededScores
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.rate_kind import RateKind
 from arena_bench.protocol.referee import Referee
 from arena_bench.protocol.schedule import Scene
+from arena_bench.protocol.turns import grouped
 
 # Images a wave. Each wave of a sort is twice the last, so nearly all batches are full. The sizes
 # do not follow the device, or the verdict could.
@@ -25,8 +25,6 @@ _FIRST_FOLLOW_UP = 16
 _FIRST_SURVEY = 8
 # A larger collection starts with a larger survey, so that it needs no more waves.
 _RATES_AN_IMAGE = 10
-# These are cheap, or the rates cannot be judged without them.
-_BEFORE_THE_RATES = ("entry_trial", "coverage")
 
 
 def settle(referee: Referee) -> Iterator[dict[Case, Verdict]]:
@@ -44,43 +42,35 @@ def needs_of_a_pass(plan: Plan) -> list[NeededScores]:
         order = in_drawing_order(plan, kind.scenes(plan, case))
         rule = StoppingRule(plan, kind, case, order, len(rates))
         scenes += order[: rule.draws_to_pass(Count(), 0)]
-    whole = [case for cases in _judged_whole(plan) for case in cases]
+    whole = _cases_in(plan, EarlyStep.BEFORE_THE_RATES, EarlyStep.AFTER_THE_RATES)
     return [*plan.needs_of(whole), *plan.needs([*plan.references.behind(scenes), *scenes])]
 
 
+def _cases_in(plan: Plan, *steps: EarlyStep) -> list[Case]:
+    """Only those that can block."""
+    cases = (case for case in plan.cases() if kind_named(case.kind).early_step in steps)
+    return [case for case in cases if not plan.policy.waiver_of(case)]
+
+
 def _rates(plan: Plan) -> list[tuple[RateKind, Case]]:
-    """Those that can block, by artist, since the judge keeps few panels in memory."""
+    """By artist, since the judge keeps few panels in memory."""
     place = {artist: n for n, artist in enumerate(plan.schedule.works_by)}
-    cases = sorted(plan.cases(), key=lambda case: place.get(plan.artist_of(case) or "", len(place)))
-    return [
-        (kind, case)
-        for case in cases
-        if isinstance(kind := kind_named(case.kind), RateKind) and not plan.policy.waiver_of(case)
-    ]
-
-
-def _judged_whole(plan: Plan) -> list[list[Case]]:
-    """By kind, the cases that can block and that a part of their images cannot settle."""
-    cases = (
-        case
-        for case in plan.cases()
-        if not isinstance(kind_named(case.kind), RateKind)
-        and case.kind != "regression"
-        and not plan.policy.waiver_of(case)
-    )
-    return [list(own) for _, own in groupby(cases, lambda case: case.kind)]
+    cases = _cases_in(plan, EarlyStep.WITH_THE_RATES)
+    cases.sort(key=lambda case: place.get(plan.artist_of(case) or "", len(place)))
+    return [(kind, case) for case in cases if isinstance(kind := kind_named(case.kind), RateKind)]
 
 
 def _steps(referee: Referee) -> Iterator[dict[Case, Verdict]]:
+    before = _cases_in(referee.plan, EarlyStep.BEFORE_THE_RATES)
+    after = _cases_in(referee.plan, EarlyStep.AFTER_THE_RATES)
     settled: dict[Case, Verdict] = {}
-    whole = _judged_whole(referee.plan)
-    for cases in (own for own in whole if own[0].kind in _BEFORE_THE_RATES):
+    for cases in grouped(before, lambda case: case.kind).values():
         yield (settled := settled | _judge(referee, cases))
     of_rates: dict[Case, Verdict] = {}
     for of_rates in _waves(referee):
         yield settled | of_rates
     settled |= of_rates
-    for cases in (own for own in whole if own[0].kind not in _BEFORE_THE_RATES):
+    for cases in grouped(after, lambda case: case.kind).values():
         yield (settled := settled | _judge(referee, cases))
 
 
