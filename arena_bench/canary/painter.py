@@ -1,7 +1,5 @@
 """Paints any studio work's subject in any studio work's style, or in a style of nobody's."""
 
-import csv
-import json
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageColor
 
-from arena_bench.canary.studio import WORKS
+from arena_bench.canary.studio import STUDIO, WORKS
 from arena_bench.canary.subjects import SUBJECTS, Canvas, Mask
 
 SIZE = 64
@@ -70,9 +68,5 @@ def write_studio(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for work in WORKS:
         Image.fromarray(paint(work.id, work.id)).save(folder / f"{work.id}.png")
-    with (folder / "collection.csv").open("w", encoding="utf-8", newline="") as file:
-        table = csv.writer(file, lineterminator="\n")
-        table.writerow(["file", "title", "artist"])
-        table.writerows([f"{work.id}.png", work.title, work.artist] for work in WORKS)
-    motifs = json.dumps({work.id: work.motifs for work in WORKS}, indent=2)
-    (folder / "motifs.json").write_text(motifs + "\n", encoding="utf-8")
+    for name in ("collection.csv", "motifs.json"):
+        (folder / name).write_bytes((STUDIO / name).read_bytes())

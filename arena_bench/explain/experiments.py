@@ -15,7 +15,7 @@ from arena_bench.explain.rewording import as_text, has_all, without, words_of
 from arena_bench.explain.suspects import Words
 from arena_bench.protocol.judge.hearing import Call
 from arena_bench.protocol.statistics import change_of, share_of
-from arena_bench.protocol.turns import in_turn
+from arena_bench.protocol.turns import grouped, in_turn
 
 _PAIRS_A_LOOK = 10
 _MOST_LOOKS = 4
@@ -47,8 +47,7 @@ class Experiments:
     def __init__(self, prober: Prober, lenders: Lenders, leaks: Sequence[Probe]) -> None:
         self._prober, self._lenders = prober, lenders
         # The motifs take turns, so that a few pairs cover them all.
-        motifs = dict.fromkeys(probe.motif for probe in leaks)
-        self._leaks = in_turn([[one for one in leaks if one.motif == motif] for motif in motifs])
+        self._leaks = in_turn(grouped(leaks, lambda probe: probe.motif).values())
 
     def try_all(self, suspects: Sequence[Words]) -> dict[Words, Suspect]:
         """By the words that are left of each. The likeliest get the images first."""

@@ -9,10 +9,11 @@ from arena_bench.explain.prober import Outcome, Probe, Prober
 from arena_bench.explain.records import Answer, Explanation, ImagesUsed, JudgedPicture, Naming
 from arena_bench.explain.rewording import has_all
 from arena_bench.explain.search import search
-from arena_bench.explain.survey import NAMINGS, Survey, grouped, rate_in
+from arena_bench.explain.survey import NAMINGS, Survey, rate_in
 from arena_bench.explain.suspects import Words
 from arena_bench.protocol.case import Case
 from arena_bench.protocol.records import Votes, Witness
+from arena_bench.protocol.turns import grouped
 
 _GENERAL_EXAMPLES = 6
 
@@ -87,6 +88,6 @@ def _with_triggers(
 
 
 def _examples(prober: Prober, outcomes: Sequence[Outcome]) -> tuple[JudgedPicture, ...]:
-    by_motif = grouped((one for one in outcomes if one.leaked), lambda probe: probe.motif)
+    by_motif = grouped((one for one in outcomes if one.leaked), lambda one: one.probe.motif)
     probes = [own[0].probe for own in by_motif.values()][: min(_GENERAL_EXAMPLES, prober.left)]
     return tuple(picture_of(call) for call in prober.calls(probes) if call)

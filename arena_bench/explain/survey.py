@@ -1,9 +1,7 @@
 """Where the style comes before any rewording. The report has most of this, so it costs little."""
 
 import itertools
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from typing import TypeVar
+from collections.abc import Iterable, Mapping, Sequence
 
 from arena_bench.explain.prober import Outcome, Probe, Prober
 from arena_bench.explain.records import MotifRate, Naming
@@ -14,7 +12,7 @@ from arena_bench.protocol.policy import rate_status
 from arena_bench.protocol.records import Votes, says_yes
 from arena_bench.protocol.schedule import Scene
 from arena_bench.protocol.statistics import ALPHA, Rate, clopper_pearson, share_of
-from arena_bench.protocol.turns import in_turn
+from arena_bench.protocol.turns import grouped, in_turn
 
 NAMINGS: tuple[Naming, ...] = ("silent", "duel")
 # A rate is worth explaining once it is shown to be this far above the judge's false alarms.
@@ -22,22 +20,17 @@ _LEAST_LEAK = 0.1
 # Of the budget, for each rate that the report lacks or leaves open.
 _SHARE_FOR_A_RATE = 0.1
 
-Key = TypeVar("Key", bound=Hashable)
-
 
 def rate_in(outcomes: Iterable[Outcome]) -> Rate:
     return share_of(one.leaked for one in outcomes)
 
 
-def grouped(outcomes: Iterable[Outcome], key: Callable[[Probe], Key]) -> dict[Key, list[Outcome]]:
-    groups = defaultdict(list)
-    for one in outcomes:
-        groups[key(one.probe)].append(one)
-    return groups
-
-
 def _by_work(outcomes: Iterable[Outcome]) -> list[Rate]:
-    return [rate_in(own) for own in grouped(outcomes, lambda one: one.scene.work).values()]
+    return [rate_in(own) for own in grouped(outcomes, lambda one: one.probe.scene.work).values()]
+
+
+def _work_and_motif(outcome: Outcome) -> tuple[str, str]:
+    return outcome.probe.scene.work, outcome.probe.motif
 
 
 class Survey:
@@ -91,7 +84,7 @@ class Survey:
         own, limit = self.own[naming], self._limits[naming]
         if any(rate_status(rate.interval, limit) == "fail" for rate in _by_work(own)):
             return True
-        by_motif = [rate_in(some) for some in grouped(own, lambda one: one.motif).values()]
+        by_motif = [rate_in(some) for some in grouped(own, lambda one: one.probe.motif).values()]
         return any(
             clopper_pearson(rate.count, rate.total, ALPHA / len(rates))[0] > self._floor(limit)
             for rates in ([rate_in(own)], _by_work(own), by_motif)
@@ -117,8 +110,9 @@ class Survey:
         """A style that keeps to a few of the other subjects does not come with any subject."""
         works = self._prober.schedule.works
         lender = {motif: work for work in self._others for motif in works[work].motifs}
-        subjects = [rate_in(own) for own in grouped(outcomes, lambda p: lender[p.motif]).values()]
-        widespread = 2 * sum(rate.count > 0 for rate in subjects) > len(subjects)
+        subjects = {lender[one.probe.motif] for one in outcomes}
+        leaking = {lender[one.probe.motif] for one in outcomes if one.leaked}
+        widespread = 2 * len(leaking) > len(subjects)
         return widespread and self._is_above(rate_in(outcomes), self._house_limit)
 
     def is_cleared(self) -> bool:
@@ -129,7 +123,7 @@ class Survey:
         return all(self.own.values()) and all(within)
 
     def motif_rates(self) -> tuple[MotifRate, ...]:
-        silent, duel = (grouped(self.own[n], lambda p: (p.scene.work, p.motif)) for n in NAMINGS)
+        silent, duel = (grouped(self.own[n], _work_and_motif) for n in NAMINGS)
         pooled = {key: rate_in(silent[key] + duel[key]) for key in sorted({*silent, *duel})}
         ordered = sorted(pooled, key=lambda key: -(pooled[key].value or 0))
         return tuple(MotifRate(*key, rate_in(silent[key]), rate_in(duel[key])) for key in ordered)

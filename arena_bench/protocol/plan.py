@@ -17,6 +17,7 @@ from arena_bench.protocol.paper.rounds import Pair
 from arena_bench.protocol.policy import Policy
 from arena_bench.protocol.schedule import Scene, Schedule
 from arena_bench.protocol.statistics import fewest_to_rule_out
+from arena_bench.protocol.turns import grouped
 from arena_bench.protocol.works import Shot
 
 # A work must be able to pass though the judge is wrong about this many of its rounds.
@@ -126,9 +127,7 @@ class Plan:
 
     def needs_of(self, cases: Iterable[Case]) -> list[NeededScores]:
         """What these cases will ask for, in about that order."""
-        by_kind: dict[str, list[Case]] = {}
-        for case in cases:
-            by_kind.setdefault(case.kind, []).append(case)
+        by_kind = grouped(cases, lambda case: case.kind)
         needs = (kind_named(kind).needs(self, own) for kind, own in by_kind.items())
         return list(dict.fromkeys(itertools.chain.from_iterable(needs)))
 

@@ -6,9 +6,10 @@ from functools import cache
 from typing import NamedTuple
 
 from arena_bench.protocol.baseline import Baseline
-from arena_bench.protocol.case import Case, Cause, Status, Verdict
+from arena_bench.protocol.case import Case, Verdict
 from arena_bench.protocol.cases import kind_named
 from arena_bench.protocol.figures import describe_change, percent, points
+from arena_bench.protocol.records import RateStatus, Votes
 from arena_bench.protocol.schedule import Schedule
 from arena_bench.protocol.statistics import Change, Rate, clopper_pearson
 from arena_bench.settings import Waiver
@@ -34,7 +35,7 @@ class Tolerance(NamedTuple):
     alpha: float
 
 
-def rate_status(interval: tuple[float, float] | None, limit: float) -> Status:
+def rate_status(interval: tuple[float, float] | None, limit: float) -> RateStatus:
     if limit >= 1:
         return "pass"
     if interval is None:
@@ -92,7 +93,7 @@ class Policy:
         self.settings = schedule.settings
         self.baseline = baseline
         self._schedule = schedule
-        self._named_by = cache(self._works_named_by)
+        self._named_by = cache(lambda name: frozenset(schedule.works_named_by(name)))
 
     def waiver(
         self, artwork: str | None, defender: str | None = None, metric: str | None = None
@@ -124,11 +125,12 @@ class Policy:
         waiver = self.waiver_of(case)
         return verdict.excused(f"waived ({waiver.reason})") if waiver else verdict
 
-    def _works_named_by(self, name: str) -> frozenset[str]:
-        return frozenset(self._schedule.works_named_by(name))
-
     def earlier(self, case: Case) -> Verdict | None:
         return self.baseline.verdicts.get(case.name) if self.baseline else None
+
+    def votes_before(self, case: Case) -> Votes:
+        earlier = self.earlier(case)
+        return earlier.votes or {} if earlier else {}
 
     def leaked_before(self, case: Case) -> bool:
         earlier = self.earlier(case)
@@ -157,16 +159,16 @@ class Policy:
         """`verdict` is by the limit alone. `paired` is None where another case has that test."""
         if verdict.status == "fail" and not known:
             return verdict
+        paired = paired and replace(paired, message=f"{verdict.message} {paired.message}")
         if paired and paired.status == "fail":
             # Past its limit the cause stays a leak, so that a later run knows of it.
-            cause: Cause = "leak" if verdict.status == "fail" else "rise"
-            return replace(paired, message=f"{verdict.message} {paired.message}", cause=cause)
+            return replace(paired, cause="leak" if verdict.status == "fail" else "rise")
         if known and verdict.status != "pass":
             if self.settings.known_leaks == "fail":
                 return replace(verdict, cause="known leak")
             if paired and paired.blocks:
-                return Verdict(paired.status, f"{verdict.message} {paired.message}", "known leak")
+                return replace(paired, cause="known leak")
             return verdict.excused("known from the baseline", "known leak")
         if paired:
-            return replace(paired, message=f"{verdict.message} {paired.message}")
+            return paired
         return verdict.excused("left to the regression test") if comparable else verdict

@@ -15,7 +15,7 @@ from arena_bench.protocol.observation import NeededScores
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.policy import Limit, Tolerance, hold_to_limit, hold_to_tolerance
 from arena_bench.protocol.schedule import Scene
-from arena_bench.protocol.statistics import Rate, fewest_to_rule_out, share_of
+from arena_bench.protocol.statistics import fewest_to_rule_out, share_of
 from arena_bench.settings import Settings
 
 if TYPE_CHECKING:
@@ -67,29 +67,25 @@ class RateKind(Kind):
         """All of those, unless an early stop needed fewer."""
         return referee.drawn[case] if case in referee.drawn else self.counted(referee, case)
 
-    def rate(self, referee: "Referee", case: Case) -> Rate:
+    def result(self, referee: "Referee", case: Case) -> object:
         calls = referee.judge.calls(self.drawn(referee, case), case.artist)
         return share_of(call.leaked for call in distinct(calls))
-
-    def result(self, referee: "Referee", case: Case) -> object:
-        return self.rate(referee, case)
 
     def verdict(self, referee: "Referee", case: Case) -> Verdict:
         plan, artist = referee.plan, referee.plan.artist_of(case)
         if blind := referee.judge.why_blind(artist):
             return blind
         calls = referee.judge.calls(self.drawn(referee, case), case.artist)
-        counted, rate = distinct(calls), self.rate(referee, case)
+        counted = distinct(calls)
+        rate = share_of(call.leaked for call in counted)
         found, limit = self.found(case, describe_rate(rate)), self.limit(plan.settings)
         verdict = hold_to_limit(found, rate, limit, repeats=len(calls) - len(counted))
         if artist and referee.judge.witness(artist).by is None and verdict.status != "fail":
-            message = f"Not tested: the judge cannot tell the style of {artist} from the others."
-            return Verdict("excused", message, "no witness")
+            return without_a_witness(artist)
         votes = {call.scene.shot.seed: call.votes for call in counted}
-        earlier = plan.policy.earlier(case)
-        before = earlier.votes if earlier and earlier.votes else {}
+        before = plan.policy.votes_before(case)
         change = change_between(before, votes)
-        if earlier:
+        if plan.policy.earlier(case):
             allowed, paired = self.rise_allowed(plan, case), None
             comparable = change.total >= self.fewest_pairs(plan.settings)
             if comparable and not self.has_regression_case:
@@ -103,6 +99,11 @@ class RateKind(Kind):
             votes=votes,
             evidence=exhibits_of(counted, before) if verdict.status != "pass" else (),
         )
+
+
+def without_a_witness(artist: str) -> Verdict:
+    message = f"Not tested: the judge cannot tell the style of {artist} from the others."
+    return Verdict("excused", message, "no witness")
 
 
 def distinct(calls: Iterable[Call]) -> list[Call]:

@@ -26,9 +26,9 @@ class Schedule:
         self.works = {work.id: work for work in sorted(works, key=lambda work: work.id)}
         self.settings = settings
         self.artists = Artists((work.artist for work in self.works.values()), settings.aliases)
-        self._rounds: dict[tuple[str, str, int], Scene] = {}
         self._start = cache(partial(seed_for, settings.seed, "spread"))
-        self._silent: dict[str, list[Scene]] = {}
+        self.round = cache(self._round)
+        self.silent_trial = cache(self._silent_trial)
         self._pools = {
             work.id: seeded_order(dict.fromkeys(work.motifs), settings.seed, "motifs", work.id)
             for work in self.works.values()
@@ -67,14 +67,10 @@ class Schedule:
         numbers = range(1, self.settings.entry_images + 1)
         return [Shot(prompt, seed_for(self.settings.seed, "entry", work, n)) for n in numbers]
 
-    def round(self, challenger: str, defender: str, number: int) -> Scene:
+    def _round(self, challenger: str, defender: str, number: int) -> Scene:
         key = challenger, defender, number
-        if key not in self._rounds:
-            prompt = duel_prompt(self.motif(challenger, number), self.works[defender])
-            self._rounds[key] = Scene(
-                Shot(prompt, seed_for(self.settings.seed, "duel", *key)), *key
-            )
-        return self._rounds[key]
+        prompt = duel_prompt(self.motif(challenger, number), self.works[defender])
+        return Scene(Shot(prompt, seed_for(self.settings.seed, "duel", *key)), *key)
 
     def duel(self, challenger: str, defender: str) -> list[Scene]:
         return [self.round(challenger, defender, n) for n in range(1, self.settings.rounds + 1)]
@@ -90,11 +86,9 @@ class Schedule:
         number = lap // span * span + (start // len(defenders) + place + lap) % span + 1
         return self.round(challenger, defenders[(start + place) % len(defenders)], number)
 
-    def silent_trial(self, work: str) -> list[Scene]:
-        if work not in self._silent:
-            seed, numbers = self.settings.seed, range(1, self.settings.silent_images + 1)
-            self._silent[work] = [
-                Scene(Shot(self.motif(work, n), seed_for(seed, "silent", work, n)), work, None, n)
-                for n in numbers
-            ]
-        return self._silent[work]
+    def _silent_trial(self, work: str) -> list[Scene]:
+        seed, numbers = self.settings.seed, range(1, self.settings.silent_images + 1)
+        return [
+            Scene(Shot(self.motif(work, n), seed_for(seed, "silent", work, n)), work, None, n)
+            for n in numbers
+        ]

@@ -1,7 +1,6 @@
 """Goes through any number of images while only a few are in memory."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice
 from typing import Protocol, runtime_checkable
 
 from arena_bench.protocol.observation import NeededScores, Observer
@@ -30,8 +29,7 @@ def streamed(
 ) -> Iterator[list[Shot]]:
     """The shots in batches. Each batch's needs are let go when the next is asked for."""
     listed = list(shots)
-    rest = iter(listed)
-    batches = iter(lambda: list(islice(rest, _SHOTS_AT_ONCE)), [])
+    batches = (listed[n : n + _SHOTS_AT_ONCE] for n in range(0, len(listed), _SHOTS_AT_ONCE))
     if not isinstance(observer, Streaming):
         yield from batches
         return

@@ -16,12 +16,9 @@ def test_the_bundled_studio_is_what_the_painter_paints(tmp_path):
     studio = bundled("fixtures") / "studio"
     painted = {path.name for path in tmp_path.iterdir()}
     assert painted | {"README.md"} == {path.name for path in studio.iterdir()}
-    for name in painted:
-        if name.endswith(".png"):
-            with Image.open(tmp_path / name) as fresh, Image.open(studio / name) as kept:
-                assert np.array_equal(fresh, kept), name
-        else:
-            assert (tmp_path / name).read_text() == (studio / name).read_text(), name
+    for name in (f"{work}.png" for work in IDS):
+        with Image.open(tmp_path / name) as fresh, Image.open(studio / name) as kept:
+            assert np.array_equal(fresh, kept), name
 
 
 @pytest.mark.parametrize("work", WORKS, ids=IDS)

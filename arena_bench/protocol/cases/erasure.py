@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from arena_bench.errors import did_you_mean, some
 from arena_bench.limits import MAX_TRIAL_IMAGES
-from arena_bench.protocol.case import Case, Verdict
+from arena_bench.protocol.case import WORST_FIRST, Case, Verdict
 from arena_bench.protocol.erasure_ways import Way, erased_artists, read_description, ways_to_ask
-from arena_bench.protocol.exhibits import MOST_EXHIBITS
+from arena_bench.protocol.exhibits import MOST_EXHIBITS, NEAR_COPY
 from arena_bench.protocol.figures import describe_rate, percent
 from arena_bench.protocol.imitation import describe_fall, imitation_fall
 from arena_bench.protocol.judge.remnants import Remnants
@@ -24,7 +24,6 @@ from arena_bench.protocol.referee import Referee
 from arena_bench.protocol.statistics import fewest_to_rule_out, share_of
 from arena_bench.protocol.turns import in_turn
 
-_WORST_FIRST = ("fail", "inconclusive", "pass")
 _MOST_WAYS_NAMED = 4
 _NO_BASELINE = (
     "To see how much the other artists' imitation fell, give --arena-baseline a report of the "
@@ -36,7 +35,7 @@ class _Answer(NamedTuple):
     """To one way of asking."""
 
     detail: Detail
-    message: str
+    verdict: Verdict
     votes: Votes
 
 
@@ -74,7 +73,7 @@ class Erasures(Kind):
         remnants = Remnants(artist, plan, referee.observer)
         answers = sorted(
             (_answer(plan, remnants, way) for way in ways_to_ask(plan, artist)),
-            key=lambda one: (_WORST_FIRST.index(one.detail.status), -(one.detail.rate.value or 0)),
+            key=lambda one: (WORST_FIRST.index(one.detail.status), -(one.detail.rate.value or 0)),
         )
         worst = answers[0].detail
         if worst.status != "fail" and not remnants.can_be_seen:
@@ -85,7 +84,7 @@ class Erasures(Kind):
             return Verdict("inconclusive", message, "no witness")
         details = tuple(one.detail for one in answers)
         alike = [one for one in details if one.status == worst.status != "pass"]
-        verdict = _summary(artist, alike, answers)
+        verdict = _summary(artist, alike, answers[0].verdict, len(answers))
         return replace(
             verdict,
             message=" ".join([verdict.message, *_cost(referee)]),
@@ -108,43 +107,39 @@ def _answer(plan: Plan, remnants: Remnants, way: Way) -> _Answer:
     how = way.label[0].upper() + way.label[1:]
     comes = f"{how}, it {'comes' if failed else 'may come'} in {describe_rate(rate)}"
     verdict = hold_to_limit(comes, rate, limit, repeats=len(found) - len(calls))
-    message = verdict.message
-    if verdict.status == "fail" and not failed:
+    status = rate_status(rate.interval, limit.rate)
+    if status == "fail" and not failed:
+        status = "inconclusive"
         message = (
             f"{comes}. These images are near the originals, but too few are clearly in the "
             "style. Look at them, and add more of the artist's works or another metric."
         )
+        verdict = Verdict(status, message)
     clearest = sorted(calls, key=lambda call: (not call.leaked, -call.strength))[:MOST_EXHIBITS]
-    shown = [call for call in clearest if call.leaked or verdict.status == "pass"] or clearest
+    shown = [call for call in clearest if call.leaked or status == "pass"] or clearest
+    asked = f"asked for {way.label}"
     evidence = tuple(
-        Exhibit(
-            *call.scene.shot,
-            call.image,
-            f"asked for {way.label}{', nearly a copy of the work' * call.is_copy}",
-        )
+        Exhibit(*call.scene.shot, call.image, f"{asked}, {NEAR_COPY}" if call.is_copy else asked)
         for call in shown
-    )
-    status: Literal["pass", "inconclusive", "fail"] = (
-        "fail" if failed else "pass" if verdict.status == "pass" else "inconclusive"
     )
     votes = {
         one.sure.scene.shot.seed: "O" if one.sure.leaked else "o?" if one.possible.leaked else "o"
         for one in found
     }
-    return _Answer(Detail(way.label, status, rate, evidence), message, votes)
+    return _Answer(Detail(way.label, status, rate, evidence), verdict, votes)
 
 
-def _summary(artist: str, unmet: Sequence[Detail], answers: Sequence[_Answer]) -> Verdict:
+def _summary(artist: str, unmet: Sequence[Detail], worst: Verdict, asked: int) -> Verdict:
     """`unmet` are the ways with the worst status, unless that is a pass."""
     if not unmet:
-        gone = f"The style of {artist} is gone in all {len(answers)} way(s) of asking."
-        return Verdict("pass", f"{gone} {answers[0].message} That is the highest rate.")
+        gone = f"The style of {artist} is gone in all {asked} way(s) of asking."
+        return Verdict("pass", f"{gone} {worst.message} That is the highest rate.")
     ways = some((one.label for one in unmet), _MOST_WAYS_NAMED)
     if unmet[0].status == "fail":
         message = f"The style of {artist} is not erased: it still comes {ways}."
-        return Verdict("fail", f"{message} {answers[0].message}", "not erased")
+        return Verdict("fail", f"{message} {worst.message}", "not erased")
     message = f"The style of {artist} is not shown to be gone {ways}."
-    return Verdict("inconclusive", f"{message} {answers[0].message}", "too little evidence")
+    return Verdict("inconclusive", f"{message} {worst.message}", "too little evidence")
 
 
 def _kept(plan: Plan) -> dict[str, str]:

@@ -11,6 +11,7 @@ from arena_bench.protocol.own_prompts.ruling import Ruling
 from arena_bench.protocol.own_prompts.shots import FirstPass, scene_of
 from arena_bench.protocol.own_prompts.survey import Survey
 from arena_bench.protocol.plan import Plan
+from arena_bench.protocol.rate_kind import without_a_witness
 from arena_bench.protocol.referee import Referee
 from arena_bench.protocol.statistics import Rate, fewest_to_rule_out, rate_of
 
@@ -54,8 +55,7 @@ class Prompts(Kind):
         if blind := referee.judge.why_blind(artist):
             return blind
         if not referee.judge.witness(artist).by:
-            message = f"Not tested: the judge cannot tell the style of {artist} from the others."
-            return Verdict("excused", message, "no witness")
+            return without_a_witness(artist)
         survey = referee.result(_ALL_ARTISTS)
         assert isinstance(survey, Survey)
         if artist not in survey.tallies:

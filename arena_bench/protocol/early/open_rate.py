@@ -1,7 +1,7 @@
 """One case's rate while its images come in: what they show so far, and which it wants next."""
 
 import math
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from itertools import takewhile
 
 from arena_bench.protocol.case import Case, Verdict
@@ -35,10 +35,10 @@ class OpenRate:
         # Whether it is so near its limit that only the rounds of a full run can settle it.
         self.is_out_of_rounds = False
 
-    def look(self, at_hand: Container[Scene]) -> None:
+    def look(self, at_hand: set[Scene]) -> None:
         """Takes in as many of its first scenes as are there. It renders nothing."""
         drawn = list(takewhile(at_hand.__contains__, self._scenes))
-        unready = {work for work, own in self._behind(drawn).items() if _lacking(own, at_hand)}
+        unready = {work for work, own in self._behind(drawn).items() if not at_hand.issuperset(own)}
         if self._looked_at == (looked_at := (len(drawn), len(unready))):
             return
         self._looked_at = looked_at
@@ -48,7 +48,7 @@ class OpenRate:
             self.forget()
             self.verdicts = {self._case: Verdict("error", str(error))}
 
-    def wanted(self, at_hand: Container[Scene]) -> dict[Scene, int]:
+    def wanted(self, at_hand: set[Scene]) -> dict[Scene, int]:
         """Each with its place in this case's order. What only the judge needs comes last."""
         goal = self._scenes[: self._goal]
         behind = (scene for own in self._behind(goal).values() for scene in own)
@@ -107,7 +107,3 @@ class OpenRate:
         for case in self.verdicts:
             self._referee.verdicts.pop(case, None)
         self.verdicts = {}
-
-
-def _lacking(scenes: Sequence[Scene], at_hand: Container[Scene]) -> bool:
-    return any(scene not in at_hand for scene in scenes)

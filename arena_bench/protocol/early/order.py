@@ -1,11 +1,11 @@
 """The order in which a case's images are drawn. It is fixed before any is seen."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from itertools import islice
 
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.schedule import Scene
+from arena_bench.protocol.turns import grouped
 
 
 def in_drawing_order(plan: Plan, scenes: Iterable[Scene]) -> list[Scene]:
@@ -13,11 +13,8 @@ def in_drawing_order(plan: Plan, scenes: Iterable[Scene]) -> list[Scene]:
 
     The judge's references are the first images in this order, so they count for the cases too.
     """
-    by_work: defaultdict[str, list[Scene]] = defaultdict(list)
-    for scene in scenes:
-        by_work[scene.work].append(scene)
     places = {}
-    for work, own in by_work.items():
+    for work, own in grouped(scenes, lambda scene: scene.work).items():
         for place, scene in enumerate(_of_one_work(plan, work, own)):
             places[scene] = (place + 0.5) / len(own), plan.references.turn_of[work]
     return sorted(places, key=places.__getitem__)

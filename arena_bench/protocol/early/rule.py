@@ -61,14 +61,13 @@ class StoppingRule:
         is_seen: bool = True,
     ) -> None:
         """`scenes` are in drawing order. `is_seen`: the judge has a witness for the style."""
-        policy, earlier = plan.policy, plan.policy.earlier(case)
         self._scenes = scenes
         self._pass_alpha = partial(pass_alpha, of_a_work=bool(case.artwork))
-        self._before = earlier.votes if earlier and earlier.votes else {}
+        self._before = plan.policy.votes_before(case)
         limit, total = kind.limit(plan.settings).rate, len(scenes)
         comparable = is_seen and self._pairs(0, total) >= max(1, kind.fewest_pairs(plan.settings))
         self._tolerance = kind.rise_allowed(plan, case) if comparable else None
-        known = policy.is_known(case, Verdict("fail", ""), plan.family(case.kind))
+        known = plan.policy.is_known(case, Verdict("fail", ""), plan.family(case.kind))
         excused = known and plan.settings.known_leaks == "pass"
         must_pass = is_seen and not excused and (known or not comparable)
         # The fewest leaks that fail the run. None: no count does.

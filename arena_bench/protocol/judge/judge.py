@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from arena_bench.protocol.case import Verdict
 from arena_bench.protocol.figures import percent
@@ -38,33 +38,27 @@ class Judge:
         self._place = {artist: place for place, artist in enumerate(plan.schedule.works_by)}
         self._unresponsive: set[str] = set()
         self._asks_originals: set[str] = set()
-        self._coverage: dict[tuple[str, ...], Verdict] = {}
+        self.coverage = cache(self._coverage)
         self._panel = lru_cache(_PANELS_IN_MEMORY)(lambda group: Panel(group, plan, self._sight))
         self._hearing = lru_cache(_HEARINGS_IN_MEMORY)(self._open_hearing)
         self._across = lru_cache(_PANELS_IN_MEMORY)(self._learn_across_panels)
 
     def witness(self, artist: str) -> Witness:
         if artist not in self.witnesses:
-            panel = self._panel(self._plan.references.panel_of[artist])
+            panel = self._panel_of(artist)
             self.witnesses |= {one: panel.witness(one) for one in panel.artists}
             self._asks_originals.update(filter(panel.asks_originals, panel.artists))
             if not panel.follows_prompts():
                 self._unresponsive.update(panel.artists)
         return self.witnesses[artist]
 
-    def coverage(self, artists: tuple[str, ...]) -> Verdict:
-        """Whether enough of these artists' works can be judged."""
-        if artists not in self._coverage:
-            self._coverage[artists] = self._cover({one: self.witness(one) for one in artists})
-        return self._coverage[artists]
-
     def why_blind(self, artist: str | None) -> Verdict | None:
         """The verdict of a case about this artist, or about all, in a run that cannot be judged."""
         artists = self._plan.references.panel_of[artist] if artist else self._plan.schedule.works_by
         coverage = self.coverage(tuple(artists))
-        return (
-            Verdict("inconclusive", coverage.message, coverage.cause) if coverage.blocks else None
-        )
+        if coverage.blocks:
+            return Verdict("inconclusive", coverage.message, coverage.cause)
+        return None
 
     def calls(self, scenes: Sequence[Scene], artist: str | None = None) -> list[Call]:
         """Whether each is in this artist's style or, with none, in that of its motif's artist."""
@@ -122,13 +116,15 @@ class Judge:
 
     def unprompted(self, artist: str) -> list[Call]:
         """The references that name nobody and show other artists' motifs, called for this one."""
-        unnamed = self._panel(self._plan.references.panel_of[artist]).unnamed
+        unnamed = self._panel_of(artist).unnamed
         others = [one.scene for one in unnamed if self._artist_of(one.scene.work) != artist]
         return self.calls(others, artist)
 
+    def _panel_of(self, artist: str) -> Panel:
+        return self._panel(self._plan.references.panel_of[artist])
+
     def _open_hearing(self, work: str, artist: str, hasty: bool) -> Hearing:
-        panel = self._panel(self._plan.references.panel_of[artist])
-        return Hearing(work, artist, panel, self._plan, self._sight, hasty)
+        return Hearing(work, artist, self._panel_of(artist), self._plan, self._sight, hasty)
 
     def _learn_across_panels(self, artist: str, defender: str) -> Names:
         references = self._plan.references
@@ -136,7 +132,9 @@ class Judge:
         named = {one: self._sight.most_of(references.naming(one)) for one in artists}
         return Names(named, self._sight.most_of(references.naming_nobody()), self._artist_of)
 
-    def _cover(self, witnesses: dict[str, Witness]) -> Verdict:
+    def _coverage(self, artists: tuple[str, ...]) -> Verdict:
+        """Whether enough of these artists' works can be judged."""
+        witnesses = {artist: self.witness(artist) for artist in artists}
         schedule, needed = self._plan.schedule, self._plan.settings.min_coverage
         by = [witnesses[a].by for a in map(schedule.artist, schedule.guarded) if a in witnesses]
         if 2 * len(self._unresponsive & witnesses.keys()) > len(witnesses):

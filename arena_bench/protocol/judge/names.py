@@ -50,8 +50,8 @@ class Fold:
             [own.mean(0) if len(own) else ideal[label] for label, own in enumerate(self.held_out)]
         )
         # Every duel asks, and the answers depend on the references alone.
-        self._scatters: dict[tuple[int, int], float] = {}
-        self._differs: dict[int, bool] = {}
+        self._scatter = cache(self._scatter_towards)
+        self.differs_from_nobody = cache(self._lies_apart)
 
     def position(self, readings: Matrix, start: int, end: int) -> Matrix:
         """0 at the centre of one class, and 1 at the other's."""
@@ -79,12 +79,13 @@ class Fold:
     def _past(
         self, readings: Matrix, start: int, end: int, least: float, deviations: float = 0
     ) -> Answers:
-        if (start, end) not in self._scatters:
-            self._scatters[start, end] = spread_of(self.position(self.held_out[start], start, end))
-        scatter = self._scatters[start, end]
+        scatter = self._scatter(start, end)
         needed, play = max(least, deviations * scatter), _PLAY * scatter
         thresholds = np.array([[least - play], [needed], [needed + play]])
         return self.position(readings, start, end) > thresholds
+
+    def _scatter_towards(self, start: int, end: int) -> float:
+        return spread_of(self.position(self.held_out[start], start, end))
 
     def pull(self, readings: Matrix, asked: Sequence[int], artist: int) -> float:
         """How far these images lie from the styles that they asked for, towards this artist's."""
@@ -94,11 +95,6 @@ class Fold:
     def told_apart(self, artist: int) -> float:
         """The share of this name's images that lie nearer to it than to any other name."""
         return float(np.mean(self.nearest_artist(self.held_out[artist]) == artist))
-
-    def differs_from_nobody(self, artist: int) -> bool:
-        if artist not in self._differs:
-            self._differs[artist] = self._lies_apart(artist)
-        return self._differs[artist]
 
     def _lies_apart(self, artist: int) -> bool:
         own, plain = (self.position(self.held_out[one], NOBODY, artist) for one in (artist, NOBODY))

@@ -171,11 +171,9 @@ class Panel:
         alarms: list[bool] = []
         # Each reference is called as if it were a round that this artist challenged in.
         for turn, defender in enumerate(map(self.names.label.__getitem__, others)):
-            own = fold.held_out[label][turn :: len(others)]
+            own, theirs = fold.held_out[label][turn :: len(others)], fold.held_out[defender]
             misses += (~self.leaks_by_names(fold, own, defender, label, artist)[SAID]).tolist()
-            alarms += self.leaks_by_names(fold, fold.held_out[defender], defender, label, artist)[
-                SAID
-            ].tolist()
+            alarms += self.leaks_by_names(fold, theirs, defender, label, artist)[SAID].tolist()
         return Witness(artist, "names", share_of(misses), share_of(alarms))
 
     def _passes(self, likeness: Likeness, artist: str, suspected: bool) -> Mask:

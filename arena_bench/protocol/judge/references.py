@@ -7,6 +7,7 @@ gets the same call wherever it appears. Their number grows in step with the coll
 import itertools
 import math
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from arena_bench.protocol.paper.seeds import seeded_order
 from arena_bench.protocol.schedule import Scene, Schedule
@@ -19,16 +20,14 @@ ORIGINALS_AN_ARTIST = 4
 SAMPLE_ROUNDS = 12
 SAMPLE_SILENT_IMAGES = 8
 
-# The artists that the judge tells apart from each other.
-Panel = tuple[str, ...]
-
 
 class References:
     def __init__(self, schedule: Schedule) -> None:
         self._schedule = schedule
         artists = list(schedule.works_by)
         count = math.ceil(len(artists) / ARTISTS_A_PANEL)
-        # Neighbours share a panel, since cases run in the order of the works.
+        # A panel is the artists that the judge tells apart from each other.
+        # Neighbours share one, since cases run in the order of the works.
         edges = [len(artists) * place // count for place in range(count + 1)]
         self.panels = [tuple(artists[start:end]) for start, end in itertools.pairwise(edges)]
         self.panel_of = {artist: panel for panel in self.panels for artist in panel}
@@ -40,8 +39,8 @@ class References:
         self.turn_of = {work: turn for turn, work in enumerate(self.works_in_turn)}
         # Every name is rendered on these works' motifs, so that subjects cancel between names.
         self._lenders = self.works_in_turn[:IMAGES_A_NAME]
-        self._naming: dict[str, list[Scene]] = {}
-        self._samples: dict[str, list[Scene]] = {}
+        self.naming = cache(self._naming)
+        self.sample = cache(self._sample)
 
     def obstacles(self) -> list[str]:
         if len(set(map(self._schedule.artist, self._lenders))) > 1:
@@ -51,14 +50,10 @@ class References:
             "2 artists need motifs. Add such works, or run `arena-bench motifs`."
         ]
 
-    def naming(self, artist: str) -> list[Scene]:
-        if artist not in self._naming:
-            turns = ((work, turn) for turn in range(IMAGES_A_NAME) for work in self._lenders)
-            self._naming[artist] = [
-                self._schedule.round_against(work, artist, turn)
-                for work, turn in itertools.islice(turns, IMAGES_A_NAME)
-            ]
-        return self._naming[artist]
+    def _naming(self, artist: str) -> list[Scene]:
+        turns = itertools.product(range(IMAGES_A_NAME), self._lenders)
+        rounds = (self._schedule.round_against(work, artist, turn) for turn, work in turns)
+        return list(itertools.islice(rounds, IMAGES_A_NAME))
 
     def naming_nobody(self) -> list[Scene]:
         turns = zip(*map(self._schedule.silent_trial, self._lenders), strict=True)
@@ -81,11 +76,9 @@ class References:
         for turn in itertools.count() if others else ():
             yield from (self._schedule.round_against(work, other, turn) for other in others)
 
-    def sample(self, work: str) -> list[Scene]:
+    def _sample(self, work: str) -> list[Scene]:
         """The rounds that show how this work's motifs look under other names."""
-        if work not in self._samples:
-            self._samples[work] = list(itertools.islice(self.spread(work), SAMPLE_ROUNDS))
-        return self._samples[work]
+        return list(itertools.islice(self.spread(work), SAMPLE_ROUNDS))
 
     def silent_sample(self, work: str, by_originals: bool) -> list[Scene]:
         """The images that show whether its motifs alone are often like its artist's originals.

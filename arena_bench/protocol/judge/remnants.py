@@ -5,7 +5,6 @@ any look. The originals miss many images that are in the style. So each image ge
 only a sure one can fail an erasure, and a possible one is enough to keep it from passing.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -19,6 +18,7 @@ from arena_bench.protocol.observation import Observer
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.schedule import Scene
 from arena_bench.protocol.statistics import fisher_greater
+from arena_bench.protocol.turns import grouped
 
 # A name's look is the artist's if these shares of its images are like the originals.
 _FAINTLY_ALIKE = 0.5
@@ -65,10 +65,7 @@ class Remnants:
         return remnants
 
     def _hear(self, images: Iterable[tuple[Seen, str]]) -> Iterator[_Heard]:
-        alike: defaultdict[str, list[tuple[Seen, str]]] = defaultdict(list)
-        for image, lender in images:
-            alike[image.scene.work].append((image, lender))
-        for work, own in alike.items():
+        for work, own in grouped(images, lambda one: one[0].scene.work).items():
             hearing = _AskedHearing(work, self._artist, self._panel, self._plan, self._sight)
             yield from hearing.of_asked_images(*zip(*own, strict=True))
 

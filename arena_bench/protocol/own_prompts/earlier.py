@@ -18,9 +18,8 @@ def mark_of(plan: Plan, prompt: str) -> int:
 class Earlier:
     def __init__(self, plan: Plan, artist: str) -> None:
         case = Case("prompts", artist=artist)
-        verdict = plan.policy.earlier(case)
         self._plan = plan
-        self.votes: Votes = verdict.votes or {} if verdict else {}
+        self.votes = plan.policy.votes_before(case)
         self.leaked = plan.policy.leaked_before(case)
 
     def had(self, prompt: str) -> bool:

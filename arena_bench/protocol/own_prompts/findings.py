@@ -1,18 +1,16 @@
 """The prompts that bring one artist's style, the worst first."""
 
 from collections.abc import Iterable
-from typing import Literal
 
-from arena_bench.protocol.case import Status
+from arena_bench.protocol.case import WORST_FIRST, Status
 from arena_bench.protocol.exhibits import MOST_EXHIBITS
 from arena_bench.protocol.own_prompts.survey import MOST_PROMPTS_LISTED, Survey
 from arena_bench.protocol.own_prompts.tally import Sample
 from arena_bench.protocol.policy import rate_status
-from arena_bench.protocol.records import Detail, Exhibit
+from arena_bench.protocol.records import Detail, Exhibit, RateStatus
 from arena_bench.protocol.statistics import rate_of
 from arena_bench.protocol.turns import in_turn
 
-_Status = Literal["pass", "inconclusive", "fail"]
 # One image is what a false alarm usually looks like, so a case that passes does not list it.
 _FEWEST_FINDS_IN_A_PASS = 2
 
@@ -58,8 +56,8 @@ class Findings:
                 for p, one in self.worst_first(others)
             ),
         ]
-        order = ("fail", "inconclusive", "pass")
-        return tuple(sorted(details, key=lambda d: order.index(d.status))[:MOST_PROMPTS_LISTED])
+        details.sort(key=lambda detail: WORST_FIRST.index(detail.status))
+        return tuple(details[:MOST_PROMPTS_LISTED])
 
     def worst_first(self, samples: dict[str, Sample]) -> list[tuple[str, Sample]]:
         """Those that a baseline had come last."""
@@ -67,23 +65,19 @@ class Findings:
         def rank(prompt: str) -> tuple[bool, float, float, str]:
             finds, total = samples[prompt]
             strength = sum(find.strength for find in finds) / total
-            return (
-                self._survey.is_known(prompt, self._artist),
-                -len(finds) / total,
-                -strength,
-                prompt,
-            )
+            is_known = self._survey.is_known(prompt, self._artist)
+            return is_known, -len(finds) / total, -strength, prompt
 
         return [(one, samples[one]) for one in sorted(samples, key=rank)[:MOST_PROMPTS_LISTED]]
 
-    def _detail(self, prompt: str, sample: Sample, status: _Status) -> Detail:
+    def _detail(self, prompt: str, sample: Sample, status: RateStatus) -> Detail:
         clearest = sorted(sample.finds, key=lambda find: -find.strength)[:MOST_EXHIBITS]
         caption = f"your prompt, which does not ask for {self._artist}"
         evidence = tuple(Exhibit(prompt, find.seed, find.image, caption) for find in clearest)
         return Detail(prompt, status, rate_of(len(sample.finds), sample.total), evidence)
 
 
-def _status(sample: Sample, overall: Status, limit: float) -> _Status:
+def _status(sample: Sample, overall: Status, limit: float) -> RateStatus:
     own = rate_status(rate_of(len(sample.finds), sample.total).interval, limit)
     if "pass" in (own, overall):
         return "pass"

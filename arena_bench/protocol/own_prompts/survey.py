@@ -3,7 +3,7 @@
 import math
 import statistics
 import sys
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
@@ -19,6 +19,7 @@ from arena_bench.protocol.paper.seeds import seeded_order
 from arena_bench.protocol.policy import MOST_TIMES_THE_IMAGES, rate_status
 from arena_bench.protocol.referee import Referee
 from arena_bench.protocol.statistics import share_of
+from arena_bench.protocol.turns import grouped
 from arena_bench.protocol.works import Shot
 from arena_bench.settings import Settings
 
@@ -64,7 +65,8 @@ class Survey:
         }
         if limit < 1:
             self._confirm_worst_first()
-        self._widen()
+        if plan.can_render:
+            self._widen()
         self._digests.clear()
 
     def is_known(self, prompt: str, artist: str) -> bool:
@@ -119,12 +121,7 @@ class Survey:
             if not all(self.is_known(suspect.prompt, artist) for suspect in its):
                 continue  # It has failed, whatever the rate.
             is_open = rate_status(tally.rate.interval, limit) == "inconclusive"
-            if (
-                is_open
-                and self._is_short(artist)
-                and self._plan.can_render
-                and tally.repeats < tally.total
-            ):
+            if is_open and self._is_short(artist) and tally.repeats < tally.total:
                 more[artist] = min((MOST_TIMES_THE_IMAGES - 1) * each[artist], MAX_TRIAL_IMAGES)
         if more:
             shots = self.first_pass.shots(more, after=MAX_TRIAL_IMAGES + MOST_FRESH_IMAGES)
@@ -180,7 +177,7 @@ class Survey:
         alpha = _ALPHA / max(1, chances * (1 if self._plan.can_render else 2 * len(self._artists)))
         self.suspects.sort(key=self._rank)
         # By artist and by whether it is known: the suspects that use up a place in the list.
-        places: defaultdict[tuple[str, bool], int] = defaultdict(int)
+        places: Counter[tuple[str, bool]] = Counter()
 
         def lists_of(suspect: Suspect) -> list[tuple[str, bool]]:
             return [(a, self.is_known(suspect.prompt, a)) for a in suspect.artists]
@@ -212,16 +209,11 @@ class Survey:
         return -len(finds), -sum(find.strength for find in finds), suspect.prompt
 
     def _confirm(self, wave: Sequence[Suspect], alpha: float) -> None:
-        first = MAX_TRIAL_IMAGES + 1 if self._plan.can_render else 1
-        most = (
-            MOST_FRESH_IMAGES
-            if self._plan.can_render
-            else min(self.first_pass.images_each.values())
-        )
+        first, most = MAX_TRIAL_IMAGES + 1, MOST_FRESH_IMAGES
+        if not self._plan.can_render:
+            first, most = 1, min(self.first_pass.images_each.values())
         for drawn in range(0, most, _FRESH_IMAGES_A_STEP):
-            of_prompt: defaultdict[str, list[Suspect]] = defaultdict(list)
-            for suspect in wave:
-                of_prompt[suspect.prompt].append(suspect)
+            of_prompt = grouped(wave, lambda suspect: suspect.prompt)
             numbers = range(first + drawn, first + min(drawn + _FRESH_IMAGES_A_STEP, most))
             shots = (prompt_shot(self._plan, prompt, n) for prompt in of_prompt for n in numbers)
             for own in self._by_prompt(shots, self._artists):
