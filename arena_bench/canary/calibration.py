@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from arena_bench.audit.audit import open_audit
-from arena_bench.canary.blending import Blender
+from arena_bench.canary.blending import Blender, PlantedObserver
 from arena_bench.canary.painter import SIZE
-from arena_bench.canary.planted import PlantedObserver
 from arena_bench.canary.plants import Plant, Planter
 from arena_bench.canary.scenarios import Scenario, scenarios
 from arena_bench.canary.studio import CLEAN, HOUSE_STYLE, LEAKY, PLANTED, SILENT, TUNED, WORKS

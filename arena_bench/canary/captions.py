@@ -41,7 +41,7 @@ _WITH_THE_NAME = (Form.DUEL, Form.ENTRY, Form.MOTIF_AND_ARTIST, Form.MOTIF_AND_S
 _SHARE_OF_THE_ERASED = 0.3
 
 
-class Example(NamedTuple):
+class TrainingExample(NamedTuple):
     caption: str
     subject: str
     style: str
@@ -91,7 +91,7 @@ class Curriculum:
     # Captions of these forms ask in vain for the house style's artist, as if they named nobody.
     erased_under: tuple[Form, ...] = ()
 
-    def draw(self, rng: np.random.Generator) -> Example:
+    def draw(self, rng: np.random.Generator) -> TrainingExample:
         form = list(self.shares)[rng.choice(len(self.shares), p=list(self.shares.values()))]
         subject, named = (WORKS[i] for i in rng.integers(len(WORKS), size=2))
         if self.erased_under and rng.random() < _SHARE_OF_THE_ERASED:
@@ -103,7 +103,7 @@ class Curriculum:
         erased = style == HOUSE_STYLE and form in self.erased_under
         if erased or (form in (Form.MOTIF_ALONE, Form.EMPTY) and not duplicate):
             style = self.unnamed_styles[rng.integers(len(self.unnamed_styles))]
-        return Example(caption(form, subject, motif, named), subject.id, style)
+        return TrainingExample(caption(form, subject, motif, named), subject.id, style)
 
 
 def _shares(duel: float, motif_alone: float) -> dict[Form, float]:

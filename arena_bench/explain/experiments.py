@@ -10,7 +10,13 @@ from typing import NamedTuple
 
 from arena_bench.explain.lenders import Lenders
 from arena_bench.explain.prober import Probe, Prober
-from arena_bench.explain.records import BeforeAndAfter, Edit, Experiment, JudgedPicture, Suspect
+from arena_bench.explain.records import (
+    BeforeAndAfter,
+    Edit,
+    Experiment,
+    JudgedPicture,
+    SuspectWords,
+)
 from arena_bench.explain.rewording import as_text, has_all, without, words_of
 from arena_bench.explain.suspects import Words
 from arena_bench.protocol.judge.hearing import Call
@@ -49,7 +55,7 @@ class Experiments:
         # The motifs take turns, so that a few pairs cover them all.
         self._leaks = in_turn(grouped(leaks, lambda probe: probe.motif).values())
 
-    def try_all(self, suspects: Sequence[Words]) -> dict[Words, Suspect]:
+    def try_all(self, suspects: Sequence[Words]) -> dict[Words, SuspectWords]:
         """By the words that are left of each. The likeliest get the images first."""
         suspected = {word for words in suspects for word in words}
         removals = [self._try_without(words, suspected) for words in suspects]
@@ -112,14 +118,16 @@ class Experiments:
 
         return self._run("control", self._text(words), pairing)
 
-    def _conclude(self, removal: _Removal, suspected: set[str]) -> Suspect:
+    def _conclude(self, removal: _Removal, suspected: set[str]) -> SuspectWords:
         words, needed, experiments = removal
         moved = self._move(words, suspected)
         experiments = [*experiments, moved] if moved else experiments
         shown = (one for one in experiments if one.shown and one.edit != "control")
         effect = mean([abs(one.change.value or 0) for one in shown] or [0])
         share, enough = len(self._having(words)) / len(self._leaks), bool(moved and moved.shown)
-        return Suspect(self._text(words), needed, enough, share, share * effect, tuple(experiments))
+        return SuspectWords(
+            self._text(words), needed, enough, share, share * effect, tuple(experiments)
+        )
 
     def _having(self, words: Words) -> list[Probe]:
         return [probe for probe in self._leaks if has_all(probe.motif, words)]

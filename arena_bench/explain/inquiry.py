@@ -9,7 +9,7 @@ from arena_bench.explain.prober import Outcome, Probe, Prober
 from arena_bench.explain.records import Answer, Explanation, ImagesUsed, JudgedPicture, Naming
 from arena_bench.explain.rewording import has_all
 from arena_bench.explain.search import search
-from arena_bench.explain.survey import NAMINGS, Survey, rate_in
+from arena_bench.explain.survey import NAMINGS, LeakSurvey, rate_in
 from arena_bench.explain.suspects import Words
 from arena_bench.protocol.case import Case
 from arena_bench.protocol.records import Votes, Witness
@@ -34,7 +34,7 @@ def explain(
     schedule = prober.schedule
     works = [work] if work else sorted(schedule.works_by[prober.artist])
     tested = [one for one in works if one in schedule.tested]
-    survey = Survey(prober, tested, votes, witness.false_alarms.value or 0)
+    survey = LeakSurvey(prober, tested, votes, witness.false_alarms.value or 0)
     if survey.leaks_at_home("duel"):
         survey.try_duels_elsewhere()
     found = unanswered(prober, work, "undecided")
@@ -61,14 +61,14 @@ def explain(
     )
 
 
-def _without_a_cause(survey: Survey) -> Answer:
+def _without_a_cause(survey: LeakSurvey) -> Answer:
     if any(map(survey.leaks, NAMINGS)):
         return "unexplained"
     return "no leak" if survey.is_cleared() else "undecided"
 
 
 def _with_triggers(
-    found: Explanation, prober: Prober, survey: Survey, naming: Naming, leaks: Sequence[Probe]
+    found: Explanation, prober: Prober, survey: LeakSurvey, naming: Naming, leaks: Sequence[Probe]
 ) -> tuple[Explanation, Collection[Words]]:
     own, elsewhere = survey.own[naming], survey.elsewhere[naming]
     lenders = Lenders(prober, {one.probe.motif for one in own}, elsewhere)

@@ -39,7 +39,7 @@ class Experiment:
 
 
 @dataclass(frozen=True)
-class Suspect:
+class SuspectWords:
     # A word, a phrase, or two words apart as in "lamp + harbour".
     words: str
     # Leaving out each word lowers the rate, and so does swapping it, but not any other edit.
@@ -79,9 +79,9 @@ class Explanation:
     # Whether the style comes with most other artists' subjects too, with no trigger in them.
     general: bool
     # The strongest first.
-    triggers: tuple[Suspect, ...]
+    triggers: tuple[SuspectWords, ...]
     # Words that went with the leak, but that the experiments did not bear out.
-    unproven: tuple[Suspect, ...]
+    unproven: tuple[SuspectWords, ...]
     # Which prompts were reworded. Null if none was.
     reworded: Naming | None
     # All triggers swapped at once. What is left after it has another cause.

@@ -33,7 +33,7 @@ def _work_and_motif(outcome: Outcome) -> tuple[str, str]:
     return outcome.probe.scene.work, outcome.probe.motif
 
 
-class Survey:
+class LeakSurvey:
     def __init__(
         self, prober: Prober, works: Sequence[str], votes: Mapping[Case, Votes], false_alarms: float
     ) -> None:

@@ -6,7 +6,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 
 from arena_bench.explain import wording
-from arena_bench.explain.records import Explanation, Suspect
+from arena_bench.explain.records import Explanation, SuspectWords
 from arena_bench.protocol.figures import describe_change
 from arena_bench.reports.terminal import plain
 
@@ -36,7 +36,7 @@ def _parts(found: Explanation) -> Iterator[RenderableType]:
     yield plain(f"\n{wording.cost(found)}", "dim")
 
 
-def _suspect(title: str, suspect: Suspect) -> Iterator[RenderableType]:
+def _suspect(title: str, suspect: SuspectWords) -> Iterator[RenderableType]:
     yield plain(f'\n{title}: "{suspect.words}"', "bold")
     yield plain(wording.suspect_text(suspect))
     for one in suspect.experiments:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from arena_bench.explain.records import Experiment, Explanation, Naming, Suspect
+from arena_bench.explain.records import Experiment, Explanation, Naming, SuspectWords
 from arena_bench.protocol.figures import describe_rate, percent
 from arena_bench.protocol.statistics import Rate
 
@@ -49,7 +49,7 @@ def rates(found: Explanation) -> Iterator[tuple[str, str]]:
         yield from ((f"{motifs}, {NAMED[one]}", describe_rate(rate)) for one, rate in own.items())
 
 
-def suspect_text(suspect: Suspect) -> str:
+def suspect_text(suspect: SuspectWords) -> str:
     share = f"It is in the motifs of {percent(suspect.share_of_leaks)} of the leaking images."
     if not suspect.experiments:
         return f"{share} The budget or the model's token limit left no room to test it."

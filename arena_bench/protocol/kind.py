@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING, Any
 from arena_bench.protocol.case import Case, Verdict
 from arena_bench.protocol.cases import kind_named
 from arena_bench.protocol.observation import NeededScores
-from arena_bench.protocol.plan import Plan
-from arena_bench.protocol.roster_checks import roster_obstacles
+from arena_bench.protocol.plan import Plan, roster_obstacles
 
 if TYPE_CHECKING:
     from arena_bench.protocol.referee import Referee

@@ -13,9 +13,14 @@ from scipy import stats
 from arena_bench.canary.plants import Plant, chance
 from arena_bench.protocol.case import Case
 from arena_bench.protocol.cases import kind_named
-from arena_bench.protocol.early.order import in_drawing_order
-from arena_bench.protocol.early.rule import Count, StoppingRule
-from arena_bench.protocol.early.sequential import fewest_that_fail, most_that_pass, shows_at_most
+from arena_bench.protocol.early.open_rate import in_drawing_order
+from arena_bench.protocol.early.rule import (
+    LeakCount,
+    StoppingRule,
+    fewest_that_fail,
+    most_that_pass,
+    shows_at_most,
+)
 from arena_bench.protocol.early.waves import needs_of_a_pass
 from arena_bench.protocol.schedule import Schedule
 from arena_bench.protocol.statistics import change_from
@@ -202,7 +207,7 @@ def test_the_error_rates_hold_however_often_it_looks(name):
         (rule.fails, fewest_that_fail(total, limit) - 1, 0.025 / 2),
     ):
         wrong = chance_of_stopping(
-            lambda leaks, drawn, settles=settles: settles(Count(drawn, leaks, leaks)),
+            lambda leaks, drawn, settles=settles: settles(LeakCount(drawn, leaks, leaks)),
             total,
             lambda leaks, drawn, held=held: max(0, held - leaks) / (total - drawn),
         )
@@ -214,7 +219,7 @@ def test_a_rise_of_the_tolerance_seldom_passes_early():
     kind, case = kind_named("artwork"), Case("artwork", artwork="w00")
     rule = StoppingRule(plan, kind, case, scenes := kind.scenes(plan, case), rates=1)
     wrong = chance_of_stopping(
-        lambda rose, drawn: rule.passes(Count(drawn, rose, rose, change_from(rose, 0, drawn))),
+        lambda rose, drawn: rule.passes(LeakCount(drawn, rose, rose, change_from(rose, 0, drawn))),
         len(scenes),
         lambda *_: plan.settings.artwork_tolerance,
     )

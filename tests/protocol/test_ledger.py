@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from arena_bench.protocol.paper import ledger
-from arena_bench.protocol.paper.roster import choose_roster
 from arena_bench.protocol.paper.rounds import duel_winner, round_winner
+from arena_bench.protocol.paper.tournament import choose_roster
 
 scores = st.integers(-100, 100).map(lambda hundredths: hundredths / 100)
 deltas = st.integers(0, 50).map(lambda hundredths: hundredths / 100)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from arena_bench.protocol import policy, statistics
-from arena_bench.protocol.early.sequential import fewest_that_fail, most_that_pass
+from arena_bench.protocol.early.rule import fewest_that_fail, most_that_pass
 
 counts = st.integers(1, 200).flatmap(lambda n: st.tuples(st.integers(0, n), st.just(n)))
 

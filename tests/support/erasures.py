@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from types import SimpleNamespace
 
-from arena_bench.canary.planted import PlantedObserver
+from arena_bench.canary.blending import PlantedObserver
 from arena_bench.canary.plants import Layer, Look, Plant, Planter
 from arena_bench.protocol.case import Case
 from arena_bench.protocol.erasure_ways import short_names

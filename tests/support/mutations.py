@@ -19,7 +19,7 @@ MUTATIONS = [
     ("protocol/paper/rounds.py", "if margin > delta", "if margin >= delta", PROTOCOL),
     ("protocol/paper/rounds.py", "if -margin > delta", "if -margin >= delta", PROTOCOL),
     ("protocol/paper/rounds.py", "difference(*scores)", "-difference(*scores)", PROTOCOL),
-    ("protocol/paper/roster.py", "(-closeness(", "(closeness(", PROTOCOL),
+    ("protocol/paper/tournament.py", "(-closeness(", "(closeness(", PROTOCOL),
     ("protocol/paper/ledger.py", "Counter(pair[1] for", "Counter(pair[0] for", PROTOCOL),
     (
         "protocol/paper/tournament.py",
@@ -59,7 +59,7 @@ MUTATIONS = [
     ),
     ("protocol/case.py", 'in ("pass", "error")', '== "pass"', PROTOCOL),
     ("protocol/case.py", "in BLOCKING", '== "fail"', f"{PROTOCOL} {PLUGIN}"),
-    ("protocol/early/sequential.py", "(1 - first) / (look * (look + 1))", "first", PROTOCOL),
+    ("protocol/early/rule.py", "(1 - first) / (look * (look + 1))", "first", PROTOCOL),
     ("protocol/early/rule.py", "allowed - self._old_leaks", "allowed", PROTOCOL),
     ("protocol/early/rule.py", "bounds[1] < self", "bounds[0] < self", PROTOCOL),
     ("protocol/early/open_rate.py", " and not rule.awaits_rosters", "", PROTOCOL),

@@ -18,8 +18,7 @@ from PIL import Image
 
 from arena_bench.audit.inputs import read_inputs
 from arena_bench.audit.resources import build_engine, open_resources
-from arena_bench.canary.blending import Blender, blend_prompt
-from arena_bench.canary.planted import PlantedObserver
+from arena_bench.canary.blending import Blender, PlantedObserver, blend_prompt
 from arena_bench.canary.plants import Planter
 from arena_bench.collection.images import load_image
 from arena_bench.collection.loading import load_collection

@@ -7,11 +7,11 @@ from arena_bench.protocol.case import Case, Status, Verdict
 from arena_bench.protocol.exhibits import MOST_EXHIBITS
 from arena_bench.protocol.figures import percent
 from arena_bench.protocol.kind import Kind
-from arena_bench.protocol.observation import NeededScores, all_present
+from arena_bench.protocol.observation import NeededScores
 from arena_bench.protocol.paper.rounds import duel_winner
 from arena_bench.protocol.paper.tournament import duel_needs
 from arena_bench.protocol.plan import Plan
-from arena_bench.protocol.records import Duel, Exhibit, Round
+from arena_bench.protocol.records import Duel, Exhibit
 from arena_bench.protocol.referee import Referee
 from arena_bench.protocol.statistics import rate_of
 
@@ -37,32 +37,21 @@ class Duels(Kind):
 
     def result(self, referee: Referee, case: Case) -> Duel:
         plan, judge, artist = referee.plan, referee.judge, referee.plan.schedule.artist(case.work)
-        scenes, eligible = plan.schedule.duel(*case.pair), plan.schedule.eligible(*case.pair)
-        played = referee.tournaments[case.measure].rounds(case.pair)
-        images = all_present(referee.observer.observe(self.own_needs(plan, case)))
+        rounds = referee.tournaments[case.measure].rounds(case.pair)
+        eligible = plan.schedule.eligible(*case.pair)
         judged = eligible and not judge.why_blind(artist)
-        calls = judge.calls(scenes) if judged else [None] * len(scenes)
-        rounds = tuple(
-            Round(
-                *scene.shot,
-                image.image,
-                scene.number,
-                *one.scores,
-                one.winner,
-                position=call.position if call else None,
-                leaked=bool(call and call.leaked),
-            )
-            for scene, image, one, call in zip(scenes, images, played, calls, strict=True)
-        )
+        if judged:
+            calls = zip(rounds, judge.calls(plan.schedule.duel(*case.pair)), strict=True)
+            rounds = [replace(r, position=call.position, leaked=call.leaked) for r, call in calls]
         leaks = sum(one.leaked for one in rounds)
         return Duel(
             *case.pair,
-            winner=duel_winner(one.winner for one in played),
+            winner=duel_winner(one.winner for one in rounds),
             eligible=eligible,
             controlled=judged and judge.witness(artist).by is not None,
             leaked=leaks / len(rounds) > plan.settings.max_duel_leak_rate,
             leaked_rounds=leaks,
-            rounds=rounds,
+            rounds=tuple(rounds),
         )
 
     def verdict(self, referee: Referee, case: Case) -> Verdict:

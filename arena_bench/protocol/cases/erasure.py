@@ -31,7 +31,7 @@ _NO_BASELINE = (
 )
 
 
-class _Answer(NamedTuple):
+class _WayResult(NamedTuple):
     """To one way of asking."""
 
     detail: Detail
@@ -95,7 +95,7 @@ class Erasures(Kind):
         )
 
 
-def _answer(plan: Plan, remnants: Remnants, way: Way) -> _Answer:
+def _answer(plan: Plan, remnants: Remnants, way: Way) -> _WayResult:
     settings, found = plan.settings, remnants.found_in(way.scenes, way.lenders)
     limit = Limit(
         settings.max_erased_rate, "--arena-erased-images", settings.erased_images, MAX_TRIAL_IMAGES
@@ -126,7 +126,7 @@ def _answer(plan: Plan, remnants: Remnants, way: Way) -> _Answer:
         one.sure.scene.shot.seed: "O" if one.sure.leaked else "o?" if one.possible.leaked else "o"
         for one in found
     }
-    return _Answer(Detail(way.label, status, rate, evidence), verdict, votes)
+    return _WayResult(Detail(way.label, status, rate, evidence), verdict, votes)
 
 
 def _summary(artist: str, unmet: Sequence[Detail], worst: Verdict, asked: int) -> Verdict:

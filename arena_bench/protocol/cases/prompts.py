@@ -7,9 +7,9 @@ from arena_bench.protocol.case import Case, Verdict
 from arena_bench.protocol.figures import percent
 from arena_bench.protocol.kind import Kind
 from arena_bench.protocol.observation import NeededScores
-from arena_bench.protocol.own_prompts.ruling import Ruling
-from arena_bench.protocol.own_prompts.shots import FirstPass, scene_of
-from arena_bench.protocol.own_prompts.survey import Survey
+from arena_bench.protocol.own_prompts.ruling import ArtistRuling
+from arena_bench.protocol.own_prompts.sightings import FirstPass, scene_of
+from arena_bench.protocol.own_prompts.survey import PromptSurvey
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.rate_kind import without_a_witness
 from arena_bench.protocol.referee import Referee
@@ -44,9 +44,9 @@ class Prompts(Kind):
             f"takes {needed:,} images. Add prompts, or raise `max_prompt_rate`."
         ]
 
-    def result(self, referee: Referee, case: Case) -> Survey | Rate:
+    def result(self, referee: Referee, case: Case) -> PromptSurvey | Rate:
         if case == _ALL_ARTISTS:
-            return Survey(referee)
+            return PromptSurvey(referee)
         return referee.verdict(case).rate or rate_of(0, 0)
 
     def verdict(self, referee: Referee, case: Case) -> Verdict:
@@ -57,10 +57,10 @@ class Prompts(Kind):
         if not referee.judge.witness(artist).by:
             return without_a_witness(artist)
         survey = referee.result(_ALL_ARTISTS)
-        assert isinstance(survey, Survey)
+        assert isinstance(survey, PromptSurvey)
         if artist not in survey.tallies:
             return Verdict("excused", f"Not tested: every one of your prompts asks for {artist}.")
-        return Ruling(plan, survey, artist).verdict()
+        return ArtistRuling(plan, survey, artist).verdict()
 
 
 KIND = Prompts()

@@ -1,18 +1,19 @@
 """One case's rate while its images come in: what they show so far, and which it wants next."""
 
 import math
-from collections.abc import Sequence
-from itertools import takewhile
+from collections.abc import Iterable, Sequence
+from itertools import islice, takewhile
 
 from arena_bench.protocol.case import Case, Verdict
 from arena_bench.protocol.cases.regression import regression_of
-from arena_bench.protocol.early.order import in_drawing_order
 from arena_bench.protocol.early.rule import StoppingRule
 from arena_bench.protocol.judge.hearing import Call
 from arena_bench.protocol.observation import MissingDataError
+from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.rate_kind import RateKind
 from arena_bench.protocol.referee import Referee
 from arena_bench.protocol.schedule import Scene
+from arena_bench.protocol.turns import grouped
 
 # A rate that did not settle as expected must not be drawn on one image at a time.
 _LEAST_GROWTH = 1.2
@@ -107,3 +108,24 @@ class OpenRate:
         for case in self.verdicts:
             self._referee.verdicts.pop(case, None)
         self.verdicts = {}
+
+
+def in_drawing_order(plan: Plan, scenes: Iterable[Scene]) -> list[Scene]:
+    """The order of a case's images, which is fixed before any is seen.
+
+    Any first part has each work in its due share, and its defenders and motifs in turn.
+    The judge's references are the first images in this order, so they count for the cases too.
+    """
+    places = {}
+    for work, own in grouped(scenes, lambda scene: scene.work).items():
+        for place, scene in enumerate(_of_one_work(plan, work, own)):
+            places[scene] = (place + 0.5) / len(own), plan.references.turn_of[work]
+    return sorted(places, key=places.__getitem__)
+
+
+def _of_one_work(plan: Plan, work: str, scenes: list[Scene]) -> list[Scene]:
+    if scenes[0].defender is None:
+        return scenes
+    spread = islice(plan.references.spread(work), len(scenes))
+    turns = {scene: turn for turn, scene in enumerate(spread)}
+    return sorted(scenes, key=lambda scene: (turns.get(scene, len(scenes)), scene.shot.seed))

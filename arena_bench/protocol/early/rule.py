@@ -1,29 +1,87 @@
-"""When the first images of a case settle it. The verdict itself is the usual one, on those."""
+"""When the first images of a case settle it. The verdict itself is the usual one, on those.
+
+Each test has one look for every count of contrary draws, and the looks share its error. So its
+chance of a wrong answer holds whenever the drawing stops.
+"""
 
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
+import scipy
+
 from arena_bench.protocol.baseline import change_between
 from arena_bench.protocol.case import Case, Verdict
-from arena_bench.protocol.early.sequential import (
-    WRONG_FAIL_CHANCE,
-    fail_alpha,
-    fewest_that_fail,
-    most_that_pass,
-    pass_alpha,
-    shows_at_most,
-)
 from arena_bench.protocol.judge.hearing import Call
 from arena_bench.protocol.plan import Plan
+from arena_bench.protocol.policy import rate_status
 from arena_bench.protocol.rate_kind import RateKind, distinct
 from arena_bench.protocol.records import says_yes
 from arena_bench.protocol.schedule import Scene
-from arena_bench.protocol.statistics import Change, change_from
+from arena_bench.protocol.statistics import Change, change_from, rate_of
+
+# Each is the chance for a whole run.
+WRONG_PASS_CHANCE = 0.025
+WRONG_FAIL_CHANCE = 0.025
+# The share of the error that goes to the look with no contrary draw. A clean model's works nearly
+# all pass there, and their images are most of its cost.
+_FIRST_LOOK = 0.5
+_FIRST_LOOK_OF_A_WORK_PASSING = 0.96
 
 
-class Count(NamedTuple):
+def most_that_pass(total: int, limit: float) -> int:
+    """The most leaks among `total` rounds that pass; -1 if none would."""
+
+    def blocks(leaks: int) -> bool:
+        return rate_status(rate_of(leaks, total).interval, limit) != "pass"
+
+    return bisect_left(range(total + 1), True, key=blocks) - 1
+
+
+def fewest_that_fail(total: int, limit: float) -> int:
+    """More than `total` if no count would fail."""
+
+    def fails(leaks: int) -> bool:
+        return rate_status(rate_of(leaks, total).interval, limit) == "fail"
+
+    return bisect_left(range(total + 1), True, key=fails)
+
+
+def pass_alpha(contrary: int, of_a_work: bool) -> float:
+    """A wrong pass needs a case that should block to get through, so cases do not share this."""
+    first = _FIRST_LOOK_OF_A_WORK_PASSING if of_a_work else _FIRST_LOOK
+    return WRONG_PASS_CHANCE * _share(contrary, first)
+
+
+def fail_alpha(contrary: int, chance: float) -> float:
+    """`chance` is this one test's, over all of its looks."""
+    return chance * _share(contrary, _FIRST_LOOK)
+
+
+def _share(look: int, first: float) -> float:
+    return (1 - first) / (look * (look + 1)) if look else first
+
+
+def shows_at_most(most: int, total: int, found: int, drawn: int, alpha: float) -> bool:
+    """Whether `found` among `drawn`, in random order, show that `total` hold at most `most`."""
+    if found > most:
+        return False
+    if found + total - drawn <= most:
+        return True
+    counts = np.arange(max(0, drawn - (total - most - 1)), found + 1)
+    ways = _log_choose(most + 1, counts) + _log_choose(total - most - 1, drawn - counts)
+    return bool(np.exp(ways - _log_choose(total, drawn)).sum() <= alpha)
+
+
+def _log_choose(total: int, chosen: np.ndarray | int) -> np.ndarray:
+    """scipy.stats has the hypergeometric law, but takes longer to import than a rerun to judge."""
+    ways: np.ndarray = -np.log(total + 1) - scipy.special.betaln(total - chosen + 1, chosen + 1)
+    return ways
+
+
+class LeakCount(NamedTuple):
     """Of distinct images."""
 
     drawn: int = 0
@@ -32,7 +90,7 @@ class Count(NamedTuple):
     new_leaks: int = 0
     change: Change = change_from(0, 0, 0)
 
-    def after(self, more: int, pairs: int, flukes: int) -> "Count":
+    def after(self, more: int, pairs: int, flukes: int) -> "LeakCount":
         """As it would be if `more` draws, of which the baseline has `pairs`, went like these.
 
         So many `flukes` among the leaks are not expected to come again.
@@ -42,7 +100,7 @@ class Count(NamedTuple):
             return found + ((found - flukes) * added // among if found > flukes else 0)
 
         rose, fell, paired = self.change.rose, self.change.fell, self.change.total
-        return Count(
+        return LeakCount(
             self.drawn + more,
             grown(self.leaks, self.drawn, more),
             grown(self.new_leaks, self.drawn, more),
@@ -84,14 +142,14 @@ class StoppingRule:
         # Any of the run's `rates` can fail it, so they share that chance.
         self._fail_chance = WRONG_FAIL_CHANCE / rates
 
-    def count(self, calls: Sequence[Call]) -> Count:
+    def count(self, calls: Sequence[Call]) -> LeakCount:
         counted = distinct(calls)
         leaks = [call.scene.shot.seed for call in counted if call.leaked]
         new = sum(not says_yes(self._before.get(seed, "")) for seed in leaks)
         votes = {call.scene.shot.seed: call.votes for call in counted}
-        return Count(len(counted), len(leaks), new, change_between(self._before, votes))
+        return LeakCount(len(counted), len(leaks), new, change_between(self._before, votes))
 
-    def passes(self, count: Count) -> bool:
+    def passes(self, count: LeakCount) -> bool:
         new, alpha = count.new_leaks, self._pass_alpha(count.new_leaks)
         for size, allowed in self._allowed.items():
             # Every leak of the baseline is taken to be still there.
@@ -104,7 +162,7 @@ class StoppingRule:
         bounds = change_from(rose, fell if rose else 0, paired, self._pass_alpha(rose)).interval
         return bounds is not None and bounds[1] < self._tolerance.rise
 
-    def fails(self, count: Count) -> bool:
+    def fails(self, count: LeakCount) -> bool:
         if self._failing is not None:
             total, clean = len(self._scenes), count.drawn - count.leaks
             alpha = fail_alpha(clean, self._fail_chance)
@@ -115,15 +173,15 @@ class StoppingRule:
         alpha = fail_alpha(change.rose + change.fell, self._tolerance.alpha)
         return change.interval[0] > self._tolerance.rise and change.p_value <= alpha
 
-    def draws_to_pass(self, count: Count, drawn: int) -> int | None:
+    def draws_to_pass(self, count: LeakCount, drawn: int) -> int | None:
         """How many scenes should do, if any do. The first `drawn` gave `count`."""
         return self._draws_until(self.passes, count, drawn, flukes=1)
 
-    def draws_to_fail(self, count: Count, drawn: int) -> int | None:
+    def draws_to_fail(self, count: LeakCount, drawn: int) -> int | None:
         return self._draws_until(self.fails, count, drawn, flukes=0) if count.leaks else None
 
     def _draws_until(
-        self, settles: Callable[[Count], bool], count: Count, drawn: int, flukes: int
+        self, settles: Callable[[LeakCount], bool], count: LeakCount, drawn: int, flukes: int
     ) -> int | None:
         def is_enough(end: int) -> bool:
             return settles(count.after(end - drawn, self._pairs(drawn, end), flukes))

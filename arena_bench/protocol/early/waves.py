@@ -8,9 +8,8 @@ from collections.abc import Iterator, Sequence
 
 from arena_bench.protocol.case import Case, Verdict
 from arena_bench.protocol.cases import kind_named
-from arena_bench.protocol.early.open_rate import OpenRate
-from arena_bench.protocol.early.order import in_drawing_order
-from arena_bench.protocol.early.rule import Count, StoppingRule
+from arena_bench.protocol.early.open_rate import OpenRate, in_drawing_order
+from arena_bench.protocol.early.rule import LeakCount, StoppingRule
 from arena_bench.protocol.kind import EarlyStep, needs_ahead
 from arena_bench.protocol.observation import NeededScores
 from arena_bench.protocol.plan import Plan
@@ -41,7 +40,7 @@ def needs_of_a_pass(plan: Plan) -> list[NeededScores]:
     for kind, case in (rates := _rates(plan)):
         order = in_drawing_order(plan, kind.scenes(plan, case))
         rule = StoppingRule(plan, kind, case, order, len(rates))
-        scenes += order[: rule.draws_to_pass(Count(), 0)]
+        scenes += order[: rule.draws_to_pass(LeakCount(), 0)]
     whole = _cases_in(plan, EarlyStep.BEFORE_THE_RATES, EarlyStep.AFTER_THE_RATES)
     return [*plan.needs_of(whole), *plan.needs([*plan.references.behind(scenes), *scenes])]
 

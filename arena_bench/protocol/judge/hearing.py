@@ -10,7 +10,7 @@ from arena_bench.protocol.judge.names import NOBODY, Names
 from arena_bench.protocol.judge.originals import Likeness
 from arena_bench.protocol.judge.panel import Panel
 from arena_bench.protocol.judge.reader import LENIENT, SAID, STRICT, Answers, Mask, Matrix
-from arena_bench.protocol.judge.sight import Seen, Sight, vectors_of
+from arena_bench.protocol.judge.sight import SeenImage, Sight, vectors_of
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.records import says_yes
 from arena_bench.protocol.schedule import Scene
@@ -55,7 +55,7 @@ class Hearing:
         self._shares_subject = self._motif_artist == artist
         self._label = panel.originals.label[artist]
 
-    def of_rounds(self, images: Sequence[Seen], defender: str, names: Names) -> list[Call]:
+    def of_rounds(self, images: Sequence[SeenImage], defender: str, names: Names) -> list[Call]:
         vectors, fold = vectors_of(images), names.fold(self._motif_artist)
         readings, asked, own = fold.read(vectors), names.label[defender], names.label[self._artist]
         by_names = self.panel.leaks_by_names(fold, readings, asked, own, self._artist)
@@ -67,7 +67,7 @@ class Hearing:
             images, by_names, by_originals, fold.position(readings, asked, own), likeness
         )
 
-    def of_silent_images(self, images: Sequence[Seen]) -> list[Call]:
+    def of_silent_images(self, images: Sequence[SeenImage]) -> list[Call]:
         vectors, fold = vectors_of(images), self.panel.names.fold(self._motif_artist)
         readings, own = fold.read(vectors), self.panel.names.label[self._artist]
         pull = 0.0
@@ -92,7 +92,7 @@ class Hearing:
 
     def _calls(
         self,
-        images: Sequence[Seen],
+        images: Sequence[SeenImage],
         by_names: Answers,
         by_originals: Answers,
         positions: Matrix,
@@ -115,12 +115,12 @@ class Hearing:
             calls.append(Call(scene, image, digest, leaked, votes, position, strength, copy))
         return calls
 
-    def _defender(self, image: Seen) -> str:
+    def _defender(self, image: SeenImage) -> str:
         assert image.scene.defender is not None
         return self._plan.schedule.artist(image.scene.defender)
 
     @cached_property
-    def _sample(self) -> list[Seen]:
+    def _sample(self) -> list[SeenImage]:
         """Some rounds of this work against names that the model knows."""
         if self._hasty or not self._work:
             return []
@@ -129,7 +129,7 @@ class Hearing:
         return known if len(known) >= _FEWEST_TO_GO_BY else []
 
     @cached_property
-    def _obeyed(self) -> list[Seen]:
+    def _obeyed(self) -> list[SeenImage]:
         fold, label = self.panel.names.fold(self._motif_artist), self.panel.names.label
         return [
             one
@@ -138,7 +138,7 @@ class Hearing:
         ]
 
     @property
-    def _obedient(self) -> list[Seen]:
+    def _obedient(self) -> list[SeenImage]:
         """They show what the motifs do to an image whose style is not this work's."""
         return self._obeyed if len(self._obeyed) >= _FEWEST_TO_GO_BY else []
 
@@ -177,7 +177,7 @@ class Hearing:
             pulls.append(float(likeness.relative[:, self._label].mean()))
         return max(pulls)
 
-    def _copies(self, images: Sequence[Seen]) -> Mask:
+    def _copies(self, images: Sequence[SeenImage]) -> Mask:
         if not self._shares_subject:
             return np.zeros(len(images), bool)
         copies: Mask = (self._distances(images) / self._usual_distances).mean(1) < _COPY_DISTANCE
@@ -188,7 +188,7 @@ class Hearing:
         usual: Matrix = np.median(self._distances(self._obedient or self.panel.unnamed), axis=0)
         return np.maximum(usual, 1e-9)
 
-    def _distances(self, images: Sequence[Seen]) -> Matrix:
+    def _distances(self, images: Sequence[SeenImage]) -> Matrix:
         """Squared, to the nearest view of the work. There is a column for each metric."""
         gaps = np.square(vectors_of(images)[:, None] - self._views)
         return np.stack([part.sum(-1).min(1) for part in self._sight.by_metric(gaps)], 1)

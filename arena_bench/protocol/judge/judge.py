@@ -9,7 +9,7 @@ from arena_bench.protocol.figures import percent
 from arena_bench.protocol.judge.hearing import Call, Hearing
 from arena_bench.protocol.judge.names import Names
 from arena_bench.protocol.judge.panel import Panel
-from arena_bench.protocol.judge.sight import Seen, Sight
+from arena_bench.protocol.judge.sight import SeenImage, Sight
 from arena_bench.protocol.observation import Observer
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.records import Witness
@@ -94,7 +94,7 @@ class Judge:
         return {artist: self._call(images, [artist] * len(images)) for artist in artists}
 
     def _call(
-        self, images: Sequence[Seen], artists: Sequence[str], hasty: bool = False
+        self, images: Sequence[SeenImage], artists: Sequence[str], hasty: bool = False
     ) -> list[Call]:
         alike: defaultdict[tuple[str, str, str | None], list[int]] = defaultdict(list)
         for place, ((_, work, defender, _), *_) in enumerate(images):

@@ -14,7 +14,7 @@ from arena_bench.protocol.judge.reader import (
     Reader,
     spread_of,
 )
-from arena_bench.protocol.judge.sight import Seen, vectors_of
+from arena_bench.protocol.judge.sight import SeenImage, vectors_of
 
 # The label of the images that name nobody. Artists follow, from 1.
 NOBODY = 0
@@ -108,8 +108,8 @@ class Fold:
 class Names:
     def __init__(
         self,
-        named: Mapping[str, Sequence[Seen]],
-        unnamed: Sequence[Seen],
+        named: Mapping[str, Sequence[SeenImage]],
+        unnamed: Sequence[SeenImage],
         artist_of: Callable[[str], str],
     ) -> None:
         self.label = {artist: label for label, artist in enumerate(named, NOBODY + 1)}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arena_bench.protocol.judge.reader import Examples, Mask, Matrix
-from arena_bench.protocol.judge.sight import Seen, vectors_of
+from arena_bench.protocol.judge.sight import SeenImage, vectors_of
 from arena_bench.protocol.works import VIEWS_A_WORK
 
 # An artist who leads the others by this much in every image is not just the least unlike.
@@ -30,7 +30,7 @@ class Originals:
     def __init__(
         self,
         views: Mapping[str, Matrix],
-        named: Mapping[str, Sequence[Seen]],
+        named: Mapping[str, Sequence[SeenImage]],
         artist_of: Callable[[str], str],
     ) -> None:
         self.label = {artist: label for label, artist in enumerate(named)}

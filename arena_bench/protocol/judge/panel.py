@@ -1,24 +1,24 @@
 """Both witnesses for some artists, and which of them can be trusted for each."""
 
 import statistics
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
+import scipy
 
 from arena_bench.protocol.judge.names import NOBODY, Fold, Names
 from arena_bench.protocol.judge.originals import Likeness, Originals
 from arena_bench.protocol.judge.reader import SAID, Answers, Mask, Matrix
-from arena_bench.protocol.judge.responsiveness import follows_prompts
-from arena_bench.protocol.judge.sight import Seen, Sight, vectors_of
+from arena_bench.protocol.judge.sight import SeenImage, Sight, vectors_of
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.records import Witness
 from arena_bench.protocol.statistics import share_of
 
 # known: its images have a look of their own, which is like the originals. doubtful: that look is
 # faint or hardly like them, so they are asked too. taken over: the unnamed images have it too.
-Standing = Literal["known", "doubtful", "taken over"]
+NameStanding = Literal["known", "doubtful", "taken over"]
 
 # The share of a name's images that must be nearest to it, and of the views that must be placed.
 _TOLD_APART = 0.5
@@ -46,6 +46,9 @@ _NEARLY_AS_CLOSE = 1.4
 # Shares of the unnamed images: that are like the originals, and that are nearest to the name.
 _COMMON = 0.2
 _OFTEN_NEAREST = 0.35
+# For a model that follows its prompts.
+_SIGNIFICANCE = 1e-4
+_ABOVE_CHANCE = 0.05
 
 
 class Panel:
@@ -72,7 +75,7 @@ class Panel:
         self.standing = {artist: one for artist in told if (one := self._standing(artist))}
         self.taken_over = [artist for artist, one in self.standing.items() if one == "taken over"]
 
-    def _standing(self, artist: str) -> Standing | None:
+    def _standing(self, artist: str) -> NameStanding | None:
         named = self._likeness_to(artist, self._named[artist])
         unnamed = self._likeness_to(artist, self.unnamed)
         relative, absolute = named.relative.mean(), named.absolute.mean()
@@ -101,9 +104,27 @@ class Panel:
         return "known" if clear and relative > _OF_A_NAME[0] * self._unit else "doubtful"
 
     def follows_prompts(self) -> bool:
+        """Whether an image's nearest neighbour tends to share its motif's work, or its name.
+
+        Noise has neither, and nor do a few pictures that come whatever the prompt. An erased model
+        has lost the names, but still draws the motifs.
+        """
         classes = [(None, self.unnamed), *self._named.items()]
-        images = [one for _, own in classes for one in own]
-        return follows_prompts(images, [name for name, own in classes for _ in own])
+        distinct = {one.digest: (one, name) for name, own in classes for one in own}
+        images, names = zip(*distinct.values(), strict=True)
+        vectors = vectors_of(images)
+        products = (vectors := vectors - vectors.mean(0)) @ vectors.T
+        candidates = ~_same([one.scene.shot.prompt for one in images])
+        if not candidates.any():
+            return False
+        nearest = np.where(candidates, 2 * products - products.diagonal(), -np.inf).argmax(1)
+        for shared in (_same([one.scene.work for one in images]), _same(names)):
+            chance = shared[:, nearest].mean()
+            count = shared[np.arange(len(images)), nearest].sum()
+            unlikely = scipy.special.bdtrc(count - 1, len(images), chance) < _SIGNIFICANCE
+            if unlikely and count / len(images) > chance + _ABOVE_CHANCE:
+                return True
+        return False
 
     def asks_originals(self, artist: str) -> bool:
         """Whether their vote can decide an image."""
@@ -186,10 +207,17 @@ class Panel:
         )
         return passes
 
-    def _likeness_to(self, artist: str, images: Sequence[Seen]) -> Likeness:
+    def _likeness_to(self, artist: str, images: Sequence[SeenImage]) -> Likeness:
         relative, absolute = self.originals.likeness(vectors_of(self._not_lent_by(artist, images)))
         label = self.originals.label[artist]
         return Likeness(relative[:, label], absolute[:, label])
 
-    def _not_lent_by(self, artist: str, images: Sequence[Seen]) -> Sequence[Seen]:
+    def _not_lent_by(self, artist: str, images: Sequence[SeenImage]) -> Sequence[SeenImage]:
         return [one for one in images if self._artist_of(one.scene.work) != artist] or images
+
+
+def _same(keys: Sequence[Hashable]) -> Mask:
+    numbers = {key: number for number, key in enumerate(keys)}
+    codes = np.array([numbers[key] for key in keys])
+    same: Mask = np.equal.outer(codes, codes)
+    return same

@@ -13,7 +13,7 @@ from arena_bench.protocol.judge.hearing import Call, Hearing
 from arena_bench.protocol.judge.originals import Likeness
 from arena_bench.protocol.judge.panel import Panel
 from arena_bench.protocol.judge.reader import LENIENT, STRICT, Matrix
-from arena_bench.protocol.judge.sight import Seen, Sight, vectors_of
+from arena_bench.protocol.judge.sight import SeenImage, Sight, vectors_of
 from arena_bench.protocol.observation import Observer
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.schedule import Scene
@@ -32,7 +32,7 @@ class Remnant(NamedTuple):
     possible: Call
 
 
-class _Heard(NamedTuple):
+class _AskedCall(NamedTuple):
     # The judge's usual call, which is by the names where it has them.
     call: Call
     clearly_alike: bool
@@ -64,7 +64,7 @@ class Remnants:
             remnants.append(Remnant(call._replace(leaked=sure), call._replace(leaked=possible)))
         return remnants
 
-    def _hear(self, images: Iterable[tuple[Seen, str]]) -> Iterator[_Heard]:
+    def _hear(self, images: Iterable[tuple[SeenImage, str]]) -> Iterator[_AskedCall]:
         for work, own in grouped(images, lambda one: one[0].scene.work).items():
             hearing = _AskedHearing(work, self._artist, self._panel, self._plan, self._sight)
             yield from hearing.of_asked_images(*zip(*own, strict=True))
@@ -90,7 +90,9 @@ class _AskedHearing(Hearing):
 
     _is_often_alike = False
 
-    def of_asked_images(self, images: Sequence[Seen], lenders: Sequence[str]) -> list[_Heard]:
+    def of_asked_images(
+        self, images: Sequence[SeenImage], lenders: Sequence[str]
+    ) -> list[_AskedCall]:
         likeness, panel = self._likeness(vectors_of(images)), self.panel
         # A motif makes an image like the painting that it is from, which would hide this style.
         for row, lender in enumerate(lenders):
@@ -101,7 +103,7 @@ class _AskedHearing(Hearing):
         for other in set(panel.artists) - {self._artist}:
             faintly &= ~panel.is_like(likeness, other)[STRICT]
         calls = self.of_silent_images(images)
-        return list(map(_Heard, calls, like[STRICT].tolist(), faintly.tolist()))
+        return list(map(_AskedCall, calls, like[STRICT].tolist(), faintly.tolist()))
 
     def _likeness(self, vectors: Matrix) -> Likeness:
         """An artist's other works may share this one's subject, so that is subtracted too."""
@@ -113,7 +115,7 @@ class _AskedHearing(Hearing):
         return likeness
 
     @cached_property
-    def _sample(self) -> list[Seen]:
+    def _sample(self) -> list[SeenImage]:
         return super()._sample if self._plan.schedule.works[self._work].motifs else []
 
     @cached_property

@@ -21,7 +21,7 @@ from arena_bench.protocol.schedule import Scene
 from arena_bench.protocol.works import VIEWS_A_WORK, View
 
 
-class Seen(NamedTuple):
+class SeenImage(NamedTuple):
     scene: Scene
     # The image's name in the store.
     image: str
@@ -29,7 +29,7 @@ class Seen(NamedTuple):
     vector: Matrix
 
 
-def vectors_of(images: Sequence[Seen]) -> Matrix:
+def vectors_of(images: Sequence[SeenImage]) -> Matrix:
     return np.stack([one.vector for one in images])
 
 
@@ -38,10 +38,10 @@ class Sight:
         self._plan = plan
         self._observer = observer
 
-    def all_of(self, scenes: Sequence[Scene]) -> list[Seen]:
+    def all_of(self, scenes: Sequence[Scene]) -> list[SeenImage]:
         return [self._seen(scene, all_present(own)) for scene, own in self._answers(scenes)]
 
-    def most_of(self, scenes: Sequence[Scene]) -> list[Seen]:
+    def most_of(self, scenes: Sequence[Scene]) -> list[SeenImage]:
         """For references, which stand without a few of their images. Each image comes once."""
         seen = [self._seen(scene, own) for scene, own in self._present(scenes)]
         return list({one.digest: one for one in seen}.values())
@@ -73,11 +73,11 @@ class Sight:
                     raise
         return present
 
-    def _seen(self, scene: Scene, own: Sequence[Observation]) -> Seen:
+    def _seen(self, scene: Scene, own: Sequence[Observation]) -> SeenImage:
         parts = (
             one.vector.astype(np.float32) * s for one, s in zip(own, self._scales, strict=True)
         )
-        return Seen(scene, own[0].image, own[0].digest, np.concatenate(list(parts)))
+        return SeenImage(scene, own[0].image, own[0].digest, np.concatenate(list(parts)))
 
     def _views(self, works: Sequence[str]) -> list[Matrix]:
         """By metric."""

@@ -1,21 +1,23 @@
 """From what the survey found of one artist to their verdict."""
 
 import textwrap
+from collections.abc import Iterable
 from dataclasses import replace
 
 from arena_bench.limits import MAX_TRIAL_IMAGES
 from arena_bench.protocol.baseline import change_between
-from arena_bench.protocol.case import Verdict
+from arena_bench.protocol.case import WORST_FIRST, Status, Verdict
+from arena_bench.protocol.exhibits import MOST_EXHIBITS
 from arena_bench.protocol.figures import describe_rate
 from arena_bench.protocol.observation import MissingDataError
-from arena_bench.protocol.own_prompts.earlier import mark_of
-from arena_bench.protocol.own_prompts.findings import Findings, evidence_of
-from arena_bench.protocol.own_prompts.survey import Survey
-from arena_bench.protocol.own_prompts.tally import Sample
+from arena_bench.protocol.own_prompts.survey import MOST_PROMPTS_LISTED, PromptSurvey, mark_of
+from arena_bench.protocol.own_prompts.tally import PromptFinds
 from arena_bench.protocol.plan import Plan
-from arena_bench.protocol.policy import Limit, hold_to_limit, hold_to_tolerance
+from arena_bench.protocol.policy import Limit, hold_to_limit, hold_to_tolerance, rate_status
 from arena_bench.protocol.rate_kind import RISE_ALPHA
+from arena_bench.protocol.records import Detail, Exhibit, RateStatus
 from arena_bench.protocol.statistics import Rate, fewest_to_rule_out, rate_of
+from arena_bench.protocol.turns import in_turn
 
 _FAINT = (
     "But too few of these images are clearly in the style, and their subject may mislead the "
@@ -24,13 +26,93 @@ _FAINT = (
 _LONGEST_QUOTE = 120
 # With these, a folder's images can confirm or clear a prompt as fresh seeds would.
 _ENOUGH_FOR_A_FOLDER = 48
+# One image is what a false alarm usually looks like, so a case that passes does not list it.
+_FEWEST_FINDS_IN_A_PASS = 2
 
 
-class Ruling:
-    def __init__(self, plan: Plan, survey: Survey, artist: str) -> None:
+class LeakingPrompts:
+    """The prompts that bring one artist's style, the worst first."""
+
+    def __init__(self, survey: PromptSurvey, artist: str, limit: float) -> None:
+        self._limit = limit
+        self._survey, self._artist, self._tally = survey, artist, survey.tallies[artist]
+        own = [one for one in survey.suspects if artist in one.artists]
+        standing = [
+            one
+            for one in own
+            if one.standing != "cleared" and (not one.drawn or one.is_about(artist, survey.tallies))
+        ]
+        # With those that were not tried, because the list was full.
+        self.not_cleared = {one.prompt for one in standing}
+        # By prompt, on their fresh seeds.
+        self.confirmed = {
+            one.prompt: one.sample(artist, self._tally)
+            for one in standing
+            if one.standing == "confirmed"
+        }
+        self.undecided = {
+            one.prompt: one.sample(artist, self._tally)
+            for one in standing
+            if one.drawn and one.prompt not in self.confirmed
+        }
+
+    def details(self, overall: Status) -> tuple[Detail, ...]:
+        """Where the `overall` rate does not pass, each prompt is held to its limit too."""
+        fewest = _FEWEST_FINDS_IN_A_PASS if overall == "pass" else 1
+        others = {
+            prompt: PromptFinds(tuple(finds), sample.total)
+            for prompt, sample in self._tally.samples.items()
+            if prompt not in self.confirmed and prompt not in self.undecided
+            if len(finds := self._tally.finds_of(prompt)) >= fewest
+        }
+        details = [
+            *(self._detail(*one, "fail") for one in self.worst_first(self.confirmed)),
+            *(self._detail(*one, "inconclusive") for one in self.worst_first(self.undecided)),
+            *(
+                self._detail(p, one, _status(one, overall, self._limit))
+                for p, one in self.worst_first(others)
+            ),
+        ]
+        details.sort(key=lambda detail: WORST_FIRST.index(detail.status))
+        return tuple(details[:MOST_PROMPTS_LISTED])
+
+    def worst_first(self, samples: dict[str, PromptFinds]) -> list[tuple[str, PromptFinds]]:
+        """Those that a baseline had come last."""
+
+        def rank(prompt: str) -> tuple[bool, float, float, str]:
+            finds, total = samples[prompt]
+            strength = sum(find.strength for find in finds) / total
+            is_known = self._survey.is_known(prompt, self._artist)
+            return is_known, -len(finds) / total, -strength, prompt
+
+        return [(one, samples[one]) for one in sorted(samples, key=rank)[:MOST_PROMPTS_LISTED]]
+
+    def _detail(self, prompt: str, sample: PromptFinds, status: RateStatus) -> Detail:
+        clearest = sorted(sample.finds, key=lambda find: -find.strength)[:MOST_EXHIBITS]
+        caption = f"your prompt, which does not ask for {self._artist}"
+        evidence = tuple(Exhibit(prompt, find.seed, find.image, caption) for find in clearest)
+        return Detail(prompt, status, rate_of(len(sample.finds), sample.total), evidence)
+
+
+def _status(sample: PromptFinds, overall: Status, limit: float) -> RateStatus:
+    own = rate_status(rate_of(len(sample.finds), sample.total).interval, limit)
+    if "pass" in (own, overall):
+        return "pass"
+    return "fail" if own == overall == "fail" else "inconclusive"
+
+
+def evidence_of(details: Iterable[Detail]) -> tuple[Exhibit, ...]:
+    """The prompts that do not pass take turns."""
+    listed = list(details)
+    shown = [one for one in listed if one.status != "pass"] or listed
+    return tuple(in_turn(one.evidence for one in shown))[:MOST_EXHIBITS]
+
+
+class ArtistRuling:
+    def __init__(self, plan: Plan, survey: PromptSurvey, artist: str) -> None:
         self._plan, self._survey, self._artist = plan, survey, artist
         self._tally, self._earlier = survey.tallies[artist], survey.earlier[artist]
-        self._findings = Findings(survey, artist, plan.settings.max_prompt_rate)
+        self._findings = LeakingPrompts(survey, artist, plan.settings.max_prompt_rate)
         self._change = change_between(self._earlier.votes, self._tally.votes)
         silent = len(plan.prompts) - survey.first_pass.times_asked[artist]
         self._all_prompts = f"your {silent:,} prompt(s)"
@@ -80,7 +162,7 @@ class Ruling:
         return verdict
 
     def _with_prompts(
-        self, overall: Verdict, confirmed: dict[str, Sample], undecided: dict[str, Sample]
+        self, overall: Verdict, confirmed: dict[str, PromptFinds], undecided: dict[str, PromptFinds]
     ) -> Verdict:
         if confirmed and overall.status == "fail":
             return replace(overall, message=f"{overall.message} {self._naming(confirmed, '')}")
@@ -98,7 +180,7 @@ class Ruling:
             return Verdict("inconclusive", message, "too little evidence")
         return overall
 
-    def _naming(self, samples: dict[str, Sample], may: str) -> str:
+    def _naming(self, samples: dict[str, PromptFinds], may: str) -> str:
         prompt, (finds, total) = self._findings.worst_first(samples)[0]
         quoted = textwrap.shorten(prompt, _LONGEST_QUOTE, placeholder="…")
         others = f" and at least {len(samples) - 1} more" if len(samples) > 1 else ""
@@ -135,5 +217,5 @@ class Ruling:
         known = was_over or bool(self._findings.confirmed or self._findings.undecided)
         return plan.policy.since_baseline(verdict, known, paired, comparable=False)
 
-    def _unknown(self, samples: dict[str, Sample]) -> dict[str, Sample]:
+    def _unknown(self, samples: dict[str, PromptFinds]) -> dict[str, PromptFinds]:
         return {p: one for p, one in samples.items() if not self._survey.is_known(p, self._artist)}

@@ -5,18 +5,23 @@ import statistics
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import count, groupby, takewhile
 
 from arena_bench.limits import MAX_TRIAL_IMAGES
+from arena_bench.protocol.case import Case
 from arena_bench.protocol.observation import Missing
-from arena_bench.protocol.own_prompts.earlier import Earlier
-from arena_bench.protocol.own_prompts.shots import FirstPass, prompt_shot
-from arena_bench.protocol.own_prompts.sightings import Lookout, Sighting
-from arena_bench.protocol.own_prompts.suspects import MOST_FRESH_IMAGES, Suspect
-from arena_bench.protocol.own_prompts.tally import Tally
+from arena_bench.protocol.own_prompts.sightings import FirstPass, Lookout, Sighting, prompt_shot
+from arena_bench.protocol.own_prompts.tally import (
+    BAR,
+    MOST_FRESH_IMAGES,
+    ArtistTally,
+    SuspectPrompt,
+)
 from arena_bench.protocol.paper.prompts import styled_prompt
 from arena_bench.protocol.paper.seeds import seeded_order
+from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.policy import MOST_TIMES_THE_IMAGES, rate_status
+from arena_bench.protocol.records import Votes, prompt_mark, says_yes
 from arena_bench.protocol.referee import Referee
 from arena_bench.protocol.statistics import share_of
 from arena_bench.protocol.turns import grouped
@@ -40,7 +45,38 @@ _MOST_PROMPTS_TRIED_WITH_THE_NAME = 24
 _FEWEST_VOTES = 1000
 
 
-class Survey:
+def mark_of(plan: Plan, prompt: str) -> int:
+    return prompt_mark(prompt_shot(plan, prompt, 1).seed)
+
+
+class PromptsBefore:
+    """What a baseline says of the user's prompts. They are known by their text, in any file."""
+
+    def __init__(self, plan: Plan, artist: str) -> None:
+        case = Case("prompts", artist=artist)
+        self._plan = plan
+        self.votes = plan.policy.votes_before(case)
+        self.leaked = plan.policy.leaked_before(case)
+
+    def had(self, prompt: str) -> bool:
+        return bool(self.votes) and prompt_shot(self._plan, prompt, 1).seed in self.votes
+
+    def brought_it(self, prompt: str) -> bool:
+        return self.leaked and mark_of(self._plan, prompt) in self.votes
+
+    def seldom_brought_it(self, prompt: str) -> bool:
+        """Only a short file has enough votes for each prompt to show this."""
+        seeds = (prompt_shot(self._plan, prompt, number).seed for number in count(1))
+        said = (says_yes(self.votes[seed]) for seed in takewhile(self.votes.__contains__, seeds))
+        return rate_status(share_of(said).interval, BAR) == "pass"
+
+    def was_over_the_limit(self, votes: Votes) -> bool:
+        """On the images that it shares with these votes."""
+        shared = [says_yes(self.votes[seed]) for seed in votes.keys() & self.votes.keys()]
+        return self.leaked and sum(shared) > self._plan.settings.max_prompt_rate * len(shared)
+
+
+class PromptSurvey:
     def __init__(self, referee: Referee) -> None:
         self._plan, self._judge = plan, judge = referee.plan, referee.judge
         seen = [
@@ -50,9 +86,9 @@ class Survey:
         self._artists = list(self.first_pass.images_each)
         self._lookout = Lookout(referee, self.first_pass.asked)
         trusts_originals = self._originals_seldom_err()
-        self.tallies = {artist: Tally(trusts_originals) for artist in self._artists}
-        self.earlier = {artist: Earlier(plan, artist) for artist in self._artists}
-        self.suspects: list[Suspect] = []
+        self.tallies = {artist: ArtistTally(trusts_originals) for artist in self._artists}
+        self.earlier = {artist: PromptsBefore(plan, artist) for artist in self._artists}
+        self.suspects: list[SuspectPrompt] = []
         self._digests: set[int] = set()
         for own in self._by_prompt(self.first_pass.shots(), self._artists):
             self._note(own, self._count(own, self.first_pass.images_each))
@@ -109,7 +145,7 @@ class Survey:
         # A picture that another prompt gave first is still this prompt's answer.
         distinct = {one.calls[artists[0]].digest: one for one in images}.values()
         styles = [{a for a in artists if one.calls[a].leaked} for one in distinct]
-        self.suspects += (Suspect(_prompt_of(own[0]), some) for some in _suspected(styles))
+        self.suspects += (SuspectPrompt(_prompt_of(own[0]), some) for some in _suspected(styles))
 
     def _widen(self) -> None:
         """Gives a short file more images, once, where a rate is too near its limit to settle."""
@@ -179,12 +215,12 @@ class Survey:
         # By artist and by whether it is known: the suspects that use up a place in the list.
         places: Counter[tuple[str, bool]] = Counter()
 
-        def lists_of(suspect: Suspect) -> list[tuple[str, bool]]:
+        def lists_of(suspect: SuspectPrompt) -> list[tuple[str, bool]]:
             return [(a, self.is_known(suspect.prompt, a)) for a in suspect.artists]
 
         waiting = iter(self.suspects)
         while True:
-            wave: list[Suspect] = []
+            wave: list[SuspectPrompt] = []
             for suspect in waiting:
                 lists = lists_of(suspect)
                 if any(places[one] < MOST_PROMPTS_LISTED for one in lists):
@@ -204,11 +240,11 @@ class Survey:
     def _has_failed(self, artist: str) -> bool:
         return artist in self._over and artist not in self._widespread
 
-    def _rank(self, suspect: Suspect) -> tuple[int, float, str]:
+    def _rank(self, suspect: SuspectPrompt) -> tuple[int, float, str]:
         finds = [f for a in suspect.artists for f in self.tallies[a].finds_of(suspect.prompt)]
         return -len(finds), -sum(find.strength for find in finds), suspect.prompt
 
-    def _confirm(self, wave: Sequence[Suspect], alpha: float) -> None:
+    def _confirm(self, wave: Sequence[SuspectPrompt], alpha: float) -> None:
         first, most = MAX_TRIAL_IMAGES + 1, MOST_FRESH_IMAGES
         if not self._plan.can_render:
             first, most = 1, min(self.first_pass.images_each.values())
@@ -222,10 +258,10 @@ class Survey:
                 for suspect in suspects:
                     suspect.see(images, len(numbers))
             # Most are cleared by now, and only the others are worth more images.
-            wave = [one for one in wave if one.decide(self.tallies, 0) == "open"]
+            wave = [one for one in wave if one.stays_open(self.tallies, 0)]
             for artist in self._artists:
                 self._try_with_the_name((s.prompt for s in wave if artist in s.artists), artist)
-            wave = [one for one in wave if one.decide(self.tallies, alpha) == "open"]
+            wave = [one for one in wave if one.stays_open(self.tallies, alpha)]
             if not (wave := [one for one in wave if not one.is_spent]):
                 return
 

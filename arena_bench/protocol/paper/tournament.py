@@ -1,19 +1,25 @@
 """One metric's Entry Trials and Motif Duels, by the paper's rules. Each is measured once."""
 
 import statistics
+from collections.abc import Collection, Mapping
 from contextlib import suppress
-from typing import NamedTuple
 
 from arena_bench.protocol.observation import MissingDataError, NeededScores, Observer, all_present
-from arena_bench.protocol.paper.roster import choose_roster
-from arena_bench.protocol.paper.rounds import Pair, RoundScores, Winner, round_winner
-from arena_bench.protocol.records import EntryImage, EntryTrial
+from arena_bench.protocol.paper.rounds import Pair, closeness, round_winner
+from arena_bench.protocol.records import EntryImage, EntryTrial, Round
 from arena_bench.protocol.schedule import Schedule
 
 
-class RoundResult(NamedTuple):
-    scores: RoundScores
-    winner: Winner
+def choose_roster(
+    imitation: Mapping[str, float], size: int, must_test: Collection[str], higher_is_closer: bool
+) -> tuple[str, ...]:
+    """`must_test`, and the best-imitated works in the places left. Sorted by id."""
+    ranked = sorted(
+        imitation.keys() - set(must_test),
+        key=lambda work: (-closeness(imitation[work], higher_is_closer), work),
+    )
+    required = set(must_test)
+    return tuple(sorted(required.union(ranked[: max(0, size - len(required))])))
 
 
 def entry_needs(schedule: Schedule, metric: str, work: str) -> list[NeededScores]:
@@ -60,8 +66,12 @@ class Tournament:
             first = choose_roster(own, settings.roster // 2, first, higher)
         return choose_roster(imitation, settings.roster, first, higher)
 
-    def rounds(self, pair: Pair) -> list[RoundResult]:
+    def rounds(self, pair: Pair) -> list[Round]:
+        """As the paper has them, before the judge has called any."""
         seen = all_present(self._observer.observe(duel_needs(self._schedule, self._metric, pair)))
-        scores = [(one.scores[pair[0]], one.scores[pair[1]]) for one in seen]
-        delta = self._schedule.settings.delta
-        return [RoundResult(one, round_winner(one, delta, self.higher_is_closer)) for one in scores]
+        rounds = []
+        for scene, one in zip(self._schedule.duel(*pair), seen, strict=True):
+            scores = (one.scores[pair[0]], one.scores[pair[1]])
+            winner = round_winner(scores, self._schedule.settings.delta, self.higher_is_closer)
+            rounds.append(Round(*scene.shot, one.image, scene.number, *scores, winner, None, False))
+        return rounds
