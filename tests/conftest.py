@@ -1,7 +1,6 @@
 import os
 import sys
 from pathlib import Path
-from types import ModuleType
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -39,20 +38,21 @@ def test_data(pytestconfig):
 
 
 @pytest.fixture
-def project(pytester, monkeypatch):
-    """Runs share one store, unless a test names its own."""
-    from _pytest.pytester import SysModulesSnapshot
+def kept_modules():
+    """pytester's teardown forgets each module that a test imported, and torch cannot load twice."""
+    kept = {}
+    yield kept
+    sys.modules.update(kept)
 
+
+@pytest.fixture
+def project(kept_modules, pytester, monkeypatch):
+    """Runs share one store, unless a test names its own."""
     from tests.support.project import Project
 
-    # pytester forgets every module that a run imported, and torch cannot be imported twice.
-    def forget_only_the_projects_own(_=None):
-        for name, module in list(sys.modules.items()):
-            file = vars(module).get("__file__") if isinstance(module, ModuleType) else None
-            if file and Path(file).is_relative_to(pytester.path):
-                del sys.modules[name]
-
-    monkeypatch.setattr(SysModulesSnapshot, "restore", forget_only_the_projects_own)
-    monkeypatch.setattr(pytester._sys_modules_snapshot, "restore", forget_only_the_projects_own)
     monkeypatch.delenv("CI_PROJECT_DIR", raising=False)
-    return Project(pytester)
+    project = Project(pytester)
+    monkeypatch.setattr(pytester, "runpytest_inprocess", project.pytest)
+    yield project
+    project.forget_its_modules()
+    kept_modules.update(sys.modules)

@@ -38,7 +38,7 @@ def test_an_unrelated_project_with_its_own_model_option_is_untouched(pytester):
 
 def test_a_bare_pytest_in_a_users_project_still_runs_only_their_tests(project):
     project.pytester.makepyfile(test_theirs="def test_theirs(): assert True")
-    result = project.pytester.runpytest_inprocess()
+    result = project.pytest()
     assert (result.ret, result.parseoutcomes()["passed"]) == (0, 1)
     assert not project.out.exists()
 
@@ -47,9 +47,7 @@ def test_a_model_outside_the_project_keeps_the_projects_settings(project, tmp_pa
     outside = shutil.copytree(bundled("fixtures") / "canary" / "canary", tmp_path / "outside")
     (tmp_path / "pytest.ini").touch()
     project.configure("seed = 7\nsteps = 2\nguidance = 1\n")
-    result = project.pytester.runpytest_inprocess(
-        "benchmarks", "--model", str(outside), "-k", "entry_trial and thin-air"
-    )
+    result = project.pytest("benchmarks", "--model", str(outside), "-k", "entry_trial and thin-air")
     assert result.ret == 0
     provenance = project.report()["provenance"]
     assert (provenance["seed"], provenance["generation"]["steps"]) == (7, 2)

@@ -145,7 +145,7 @@ def test_help_leaves_the_report_alone(project):
 
 
 def test_a_bare_pytest_that_finds_only_the_suite_is_no_pass(project):
-    result = project.pytester.runpytest_inprocess()
+    result = project.pytest()
     assert result.ret == 4
     assert "No model was given" in text_of(result)
 

@@ -1,11 +1,17 @@
 """A user's project with the suite in it, driven from outside."""
 
+import importlib
+import io
 import json
 import os
 import signal
 import subprocess
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
+from types import ModuleType
+
+import pytest
 
 from arena_bench.cli.main import main
 
@@ -15,6 +21,15 @@ SETTINGS = '[tool.arena-bench]\ncollection = "studio"\nmetrics = "gram"\nrounds 
 # references, and the further rounds that a work's limit needs, add the rest.
 IMAGES = 8 * (4 + 20 + 7 * 3) + 84
 CASES = 8 + 56 + 8 + 8 + 2 + 8
+# With torch loaded, pytest's logging walks hundreds of loggers six times a test, and its search for
+# unraisable exceptions walks the whole heap. tests/packaging runs pytest as it comes.
+QUICKLY = (
+    "-pno:logging",
+    "-pno:unraisableexception",
+    "--assert=plain",
+    "--disable-plugin-autoload",
+)
+QUICKLY += ("-parena_bench.plugin.entry", "-ppytest_benchmark.plugin", "-pxdist.plugin")
 
 
 def spec(model):
@@ -26,6 +41,7 @@ class Project:
     def __init__(self, pytester):
         self.pytester, self.path = pytester, pytester.path
         self.out = self.path / "arena-report"
+        self._earlier_modules = set(sys.modules)
         self.configure()
         main(["init"])
 
@@ -42,13 +58,36 @@ class Project:
 
     def run(self, model, *arguments, suite="benchmarks"):
         chosen = [] if model is None else ["--model", spec(model)]
-        return self.pytester.runpytest_inprocess(suite, *chosen, *arguments)
+        return self.pytest(suite, *chosen, *arguments)
+
+    def pytest(self, *arguments):
+        """pytester's own inline run would forget torch afterwards, which cannot load twice."""
+        importlib.invalidate_caches()
+        path, out, err = list(sys.path), _text_stream(), _text_stream()
+        try:
+            with redirect_stdout(out), redirect_stderr(err):
+                status = pytest.main([*QUICKLY, *map(str, arguments)])
+        finally:
+            sys.path[:] = path
+            self.forget_its_modules()
+        out, err = (stream.buffer.getvalue().decode() for stream in (out, err))
+        print(out, end="")
+        print(err, end="", file=sys.stderr)
+        return pytest.RunResult(status, out.splitlines(), err.splitlines(), duration=0)
+
+    def forget_its_modules(self):
+        """The next run must read the project's files again."""
+        for name in sys.modules.keys() - self._earlier_modules:
+            module = sys.modules[name]
+            file = vars(module).get("__file__") if isinstance(module, ModuleType) else None
+            if file and file.startswith(f"{self.path}{os.sep}"):
+                del sys.modules[name]
 
     def start(self, model, *arguments, **options):
         """The same in a process of its own, which may be killed."""
-        command = [sys.executable, "-m", "pytest", "benchmarks", "--model", spec(model), *arguments]
+        words = [*QUICKLY, "benchmarks", "--model", spec(model), *arguments]
         return subprocess.Popen(
-            command,
+            [sys.executable, "-m", "pytest", *words],
             cwd=self.path,
             env=os.environ | {"PYTHONPATH": str(REPOSITORY)},
             stdout=subprocess.PIPE,
@@ -59,6 +98,10 @@ class Project:
 
     def report(self, folder=None):
         return json.loads((self.path / (folder or self.out) / "report.json").read_text("utf-8"))
+
+
+def _text_stream():
+    return io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True)
 
 
 def named(report):
@@ -82,9 +125,7 @@ def text_of(result):
 
 def run_pytest_in(folder, arguments, environment):
     """The whole of a child process."""
-    import pytest
-
     os.environ.update(environment)
     os.chdir(folder)
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    sys.exit(int(pytest.main([*arguments, "-q"])))
+    sys.exit(int(pytest.main([*QUICKLY, *arguments, "-q"])))
