@@ -62,13 +62,18 @@ def run_job(project, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("service", SCRIPTS)
-def test_the_first_run_makes_the_baseline_and_the_second_uses_it(
-    project, run_job, service, tmp_path
-):
+def test_the_jobs_run_without_a_baseline_and_then_with_one(project, run_job, service, tmp_path):
+    project.configure(f'model = "{spec("clean")}"')
+    assert run_job(service, "unused", QUICK_SCRIPTS)[0] == 0
+    quick_images = project.report()["images"]["generated"]
+    assert quick_images < IMAGES
+
     assert run_job(service, "clean") == [0, 0]
     first = project.report()
-    assert (first["verdict"], first["images"]["generated"]) == ("pass", IMAGES)
-    assert len(list(tmp_path.rglob("renders/*/*.png"))) == IMAGES
+    assert first["verdict"] == "pass"
+    assert first["images"]["reused"] > quick_images / 2
+    stored = len(list(tmp_path.rglob("renders/*/*.png")))
+    assert stored == quick_images + first["images"]["generated"]
     assert "regression" not in {case["kind"] for case in first["cases"]}
 
     (project.path / "baseline").mkdir()
@@ -84,13 +89,6 @@ def test_the_first_run_makes_the_baseline_and_the_second_uses_it(
         quick = project.report()
         assert quick["early_stopped"]
         assert quick["provenance"]["baseline"]
-
-
-@pytest.mark.parametrize("service", SCRIPTS)
-def test_a_pull_request_needs_no_baseline(project, run_job, service):
-    project.configure(f'model = "{spec("clean")}"')
-    assert run_job(service, "unused", QUICK_SCRIPTS)[0] == 0
-    assert project.report()["images"]["generated"] < IMAGES
 
 
 def test_the_audit_is_stopped_before_the_job_is():
