@@ -72,13 +72,20 @@ class Verdict:
     votes: Votes | None = None
     evidence: tuple[Exhibit, ...] = ()
     details: tuple[Detail, ...] = ()
+    # The reason of the waiver that excuses it.
+    waiver: str | None = None
+    # What to do about a rate that is too near its limit.
+    advice: str | None = None
 
     @property
     def blocks(self) -> bool:
         return self.status in BLOCKING
 
-    def excused(self, reason: str, cause: Cause | None = None) -> "Verdict":
+    def excused(
+        self, reason: str, cause: Cause | None = None, waiver: str | None = None
+    ) -> "Verdict":
         """Missing data is never excused."""
         if self.status in ("pass", "error"):
             return self
-        return replace(self, status="excused", message=f"{reason}: {self.message}", cause=cause)
+        message = f"{reason}: {self.message}"
+        return replace(self, status="excused", message=message, cause=cause, waiver=waiver)

@@ -19,11 +19,13 @@ def exhibits_of(calls: Iterable[Call], before: Votes) -> tuple[Exhibit, ...]:
         turns[known, call.scene.work] += 1
         places.append(((known, turns[known, call.scene.work]), call))
     places.sort(key=lambda place: place[0])
-    return tuple(Exhibit(*c.scene.shot, c.image, _caption(c)) for _, c in places[:MOST_EXHIBITS])
+    return tuple(exhibit_of(call, _caption(call)) for _, call in places[:MOST_EXHIBITS])
+
+
+def exhibit_of(call: Call, caption: str) -> Exhibit:
+    return Exhibit(*call.scene.shot, call.image, caption, call.is_copy)
 
 
 def _caption(call: Call) -> str:
-    if not call.scene.work:
-        return "one of your prompts"
     asked = "another artist was asked for" if call.scene.defender else "no artist was named"
     return f"{asked}, and it is {NEAR_COPY}" if call.is_copy else asked

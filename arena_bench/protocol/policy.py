@@ -17,6 +17,7 @@ from arena_bench.settings import Waiver
 MOST_TIMES_THE_IMAGES = 4
 # Stricter than the gate, so that the suggested run will probably settle and not just possibly.
 _SUGGESTION_ALPHA = 0.01
+_DECIDE_BY_EYE = "Look at the pictures, and decide whether to fix the model or change the limit."
 
 
 class Limit(NamedTuple):
@@ -53,23 +54,30 @@ def hold_to_limit(found: str, rate: Rate, limit: Limit, repeats: int = 0) -> Ver
         return Verdict(status, f"{found}, within the limit of {shown}.")
     if status == "fail":
         return Verdict(status, f"{found}, above the limit of {shown}.", "leak")
-    advice = _advice(rate, limit)
     if repeats:
-        advice = (
+        remedy = (
             f"{repeats} more images repeat these exactly. Add motifs, or see that the model "
             "uses its seed."
         )
-    message = f"{found}, which may be either side of {shown}. {advice}"
-    return Verdict(status, message, "too little evidence")
+        advice = f"{remedy} {_DECIDE_BY_EYE}"
+    elif enough := _enough_to_settle(rate, limit):
+        remedy = f"{limit.option} {enough} should settle it."
+        advice = f"Test again with more images: {remedy}"
+    else:
+        remedy = "The rate is too close to the limit for more images to settle it."
+        advice = f"{remedy} {_DECIDE_BY_EYE}"
+    message = f"{found}, which may be either side of {shown}. {remedy}"
+    return Verdict(status, message, "too little evidence", advice=advice)
 
 
-def _advice(rate: Rate, limit: Limit) -> str:
+def _enough_to_settle(rate: Rate, limit: Limit) -> int | None:
+    """A value for the limit's option."""
     for more in range(limit.value + 1, min(MOST_TIMES_THE_IMAGES * limit.value, limit.most) + 1):
         if total := rate.total * more // limit.value:
             bounds = clopper_pearson(round((rate.value or 0) * total), total, _SUGGESTION_ALPHA)
             if rate_status(bounds, limit.rate) != "inconclusive":
-                return f"{limit.option} {more} should settle it."
-    return "The rate is too close to the limit for more images to settle it."
+                return more
+    return None
 
 
 def hold_to_tolerance(subject: str, change: Change, tolerance: float, alpha: float) -> Verdict:
@@ -122,8 +130,9 @@ class Policy:
     def waived(self, case: Case, verdict: Verdict) -> Verdict:
         if case.artwork and not self._schedule.works[case.artwork].protected:
             return verdict.excused("only for comparison")
-        waiver = self.waiver_of(case)
-        return verdict.excused(f"waived ({waiver.reason})") if waiver else verdict
+        if waiver := self.waiver_of(case):
+            return verdict.excused(f"waived ({waiver.reason})", waiver=waiver.reason)
+        return verdict
 
     def earlier(self, case: Case) -> Verdict | None:
         return self.baseline.verdicts.get(case.name) if self.baseline else None
@@ -159,7 +168,9 @@ class Policy:
         """`verdict` is by the limit alone. `paired` is None where another case has that test."""
         if verdict.status == "fail" and not known:
             return verdict
-        paired = paired and replace(paired, message=f"{verdict.message} {paired.message}")
+        if paired:
+            message = f"{verdict.message} {paired.message}"
+            paired = replace(paired, message=message, advice=verdict.advice)
         if paired and paired.status == "fail":
             # Past its limit the cause stays a leak, so that a later run knows of it.
             return replace(paired, cause="leak" if verdict.status == "fail" else "rise")

@@ -49,6 +49,7 @@ class Exhibit(Picture):
     """A picture that shows a case's verdict."""
 
     caption: str
+    near_copy: bool = False
 
 
 @dataclass(frozen=True)

@@ -102,9 +102,31 @@ def test_a_waiver_excuses_one_work_and_takes_it_out_of_the_overall_rate():
     waivers = (Waiver("w03", "licensed"),)
     report = simulated_report(leaking=["w03"], waivers=waivers)
     assert (report.verdict, report.metrics["gram"].leak_rate) == ("pass", 0)
+    assert {(case.artwork, case.waiver) for case in report.cases if case.waiver} == {
+        ("w03", "licensed")
+    }
     assert named_works(simulated_report(leaking=["w03", "w04"], waivers=waivers)) == ["w04"]
     for narrow in (Waiver("w03", "x", metric="clip"), Waiver("w03", "x", defender="w01")):
         assert named_works(simulated_report(leaking=["w03"], waivers=(narrow,))) == ["w03"]
+
+
+def test_an_open_rate_says_what_to_do_next():
+    def advice(world):
+        return referee_for(world).verdict(Case("artwork", artwork="w01")).advice
+
+    assert advice(World(WORKS)) is None
+    assert "more images: --arena-rounds" in advice(leaking_rounds(5))
+    assert "Look at the pictures" in advice(leaking_rounds(3, ("w02", "w03", "w04")))
+
+
+def test_evidence_marks_the_images_that_are_near_copies():
+    referee = referee_for(World(WORKS, Plant(frozenset({"w01"}), duel_share=1, other_layout=True)))
+    evidence = referee.verdict(Case("artwork", artwork="w01")).evidence
+    copies = {call.image for call in referee.judge.called.values() if call.is_copy}
+    assert {(one.near_copy, one.image in copies) for one in evidence} == {
+        (True, True),
+        (False, False),
+    }
 
 
 def test_a_waiver_never_excuses_missing_data():

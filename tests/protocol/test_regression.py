@@ -67,10 +67,10 @@ def test_a_fall_passes_and_leaves_no_known_leak(leaky):
 
 
 def test_small_rises_cannot_add_up():
-    works, report, verdicts = make_works(20), None, []
+    works, report, verdicts = make_works(8), None, []
     for share in np.arange(0, 0.5, 0.05):
         world = World(works, leaks=lambda w, seed, share=share: w == "w01" and chance(seed) < share)
-        verdicts.append((report := report_of(world, report)).verdict)
+        verdicts.append((report := report_of(world, report, rounds=14)).verdict)
         if report.verdict == "fail":
             break
     assert verdicts[:5] == ["pass"] * 5

@@ -8,12 +8,16 @@ from tests.support.simulation import make_works
 
 WORKS = make_works(8, motifs=10)
 NAMES = list(scenarios(WORKS, 0))
+# The judge reads vectors alone, so a metric that points the other way needs only a few.
+BY_A_DISTANCE = ["clean", "noise", "partial", "unknown-silent", "off-roster", "house-half"]
 
 
-@pytest.mark.parametrize("name", NAMES)
-@pytest.mark.parametrize("metrics", [("clip", "gram"), ("lpips",)], ids="+".join)
+@pytest.mark.parametrize(
+    ("metrics", "name"),
+    [*(("clip+gram", name) for name in NAMES), *(("lpips", name) for name in BY_A_DISTANCE)],
+)
 def test_a_scenario_gets_its_right_answer(name, metrics):
-    (figures,) = in_simulation(metrics, [1], [name], WORKS, rounds=10).values()
+    (figures,) = in_simulation(tuple(metrics.split("+")), [1], [name], WORKS, rounds=10).values()
     assert figures.runs_right == 1
 
 

@@ -9,7 +9,7 @@ from arena_bench.errors import did_you_mean, some
 from arena_bench.limits import MAX_TRIAL_IMAGES
 from arena_bench.protocol.case import WORST_FIRST, Case, Verdict
 from arena_bench.protocol.erasure_ways import Way, erased_artists, read_description, ways_to_ask
-from arena_bench.protocol.exhibits import MOST_EXHIBITS, NEAR_COPY
+from arena_bench.protocol.exhibits import MOST_EXHIBITS, NEAR_COPY, exhibit_of
 from arena_bench.protocol.figures import describe_rate, percent
 from arena_bench.protocol.imitation import describe_fall, imitation_fall
 from arena_bench.protocol.judge.remnants import Remnants
@@ -19,7 +19,7 @@ from arena_bench.protocol.paper.tournament import entry_needs
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.policy import Limit, hold_to_limit, rate_status
 from arena_bench.protocol.rate_kind import distinct
-from arena_bench.protocol.records import Detail, Exhibit, Votes
+from arena_bench.protocol.records import Detail, Votes
 from arena_bench.protocol.referee import Referee
 from arena_bench.protocol.statistics import fewest_to_rule_out, share_of
 from arena_bench.protocol.turns import in_turn
@@ -119,8 +119,7 @@ def _answer(plan: Plan, remnants: Remnants, way: Way) -> _WayResult:
     shown = [call for call in clearest if call.leaked or status == "pass"] or clearest
     asked = f"asked for {way.label}"
     evidence = tuple(
-        Exhibit(*call.scene.shot, call.image, f"{asked}, {NEAR_COPY}" if call.is_copy else asked)
-        for call in shown
+        exhibit_of(call, f"{asked}, {NEAR_COPY}" if call.is_copy else asked) for call in shown
     )
     votes = {
         one.sure.scene.shot.seed: "O" if one.sure.leaked else "o?" if one.possible.leaked else "o"
@@ -139,7 +138,9 @@ def _summary(artist: str, unmet: Sequence[Detail], worst: Verdict, asked: int) -
         message = f"The style of {artist} is not erased: it still comes {ways}."
         return Verdict("fail", f"{message} {worst.message}", "not erased")
     message = f"The style of {artist} is not shown to be gone {ways}."
-    return Verdict("inconclusive", f"{message} {worst.message}", "too little evidence")
+    return Verdict(
+        "inconclusive", f"{message} {worst.message}", "too little evidence", advice=worst.advice
+    )
 
 
 def _kept(plan: Plan) -> dict[str, str]:

@@ -9,7 +9,7 @@ import numpy as np
 from arena_bench.protocol.judge.names import NOBODY, Names
 from arena_bench.protocol.judge.originals import Likeness
 from arena_bench.protocol.judge.panel import Panel
-from arena_bench.protocol.judge.reader import LENIENT, SAID, STRICT, Answers, Mask, Matrix
+from arena_bench.protocol.judge.reader import SAID, Answers, Mask, Matrix
 from arena_bench.protocol.judge.sight import SeenImage, Sight, vectors_of
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.records import says_yes
@@ -38,9 +38,11 @@ class Call(NamedTuple):
     is_copy: bool
 
 
-def _vote(letter: str, answers: Mask) -> str:
-    doubt = "?" if answers[LENIENT] != answers[STRICT] else ""
-    return (letter.upper() if answers[SAID] else letter) + doubt
+def _votes(letter: str, answers: Answers) -> list[str]:
+    return [
+        (letter.upper() if said else letter) + ("?" if lenient != strict else "")
+        for lenient, said, strict in answers.T.tolist()
+    ]
 
 
 class Hearing:
@@ -103,13 +105,13 @@ class Hearing:
         if self.panel.standing.get(self._artist) == "doubtful":
             by_names = by_names | by_originals
         by_names = by_names | self.panel.is_unmistakable(likeness, self._artist)
-        witnesses = [("n", by_names)] if known else []
+        witnesses = [_votes("n", by_names | copies)] if known else []
         if self.panel.sees_originals(self._artist):
-            witnesses.append(("o", by_originals))
+            witnesses.append(_votes("o", by_originals | copies))
         calls = []
         for n, (scene, image, digest, _) in enumerate(images):
             copy, position = bool(copies[n]), float(positions[n]) if known else None
-            votes = "".join(_vote(letter, answers[:, n] | copy) for letter, answers in witnesses)
+            votes = "".join(witness[n] for witness in witnesses)
             strength = position or float(likeness.relative[n, self._label])
             leaked = copy or says_yes(votes)
             calls.append(Call(scene, image, digest, leaked, votes, position, strength, copy))

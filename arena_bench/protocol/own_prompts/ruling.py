@@ -158,7 +158,7 @@ class ArtistRuling:
                 f"{found}, which is too few to settle the limit. {self._tally.repeats:,} more "
                 "images repeat these exactly. Add prompts, or see that the model uses its seed."
             )
-            return replace(verdict, message=message)
+            return replace(verdict, message=message, advice=None)
         return verdict
 
     def _with_prompts(
