@@ -4,7 +4,7 @@ import argparse
 import pickle
 import warnings
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -58,26 +58,21 @@ def _read_checkpoint(path: Path) -> dict[str, torch.Tensor]:
     return {str(name): item for name, item in state.items() if isinstance(item, torch.Tensor)}
 
 
-def check_shapes(tensors: Mapping[str, torch.Tensor], shapes: Mapping[str, Any]) -> None:
-    """Requires exactly the named tensors, in those shapes, with finite values."""
-    shared = [name for name in shapes if name in tensors]
-    faults = {
-        "missing": [name for name in shapes if name not in tensors],
-        "unexpected": [name for name in tensors if name not in shapes],
-        "of the wrong shape": [name for name in shared if tensors[name].shape != shapes[name]],
-        "not finite": [name for name in shared if not tensors[name].isfinite().all()],
-    }
-    found = [
-        f"{len(names)} {fault}, such as {names[0]}" for fault, names in faults.items() if names
-    ]
-    if found:
+def refuse_misfits(
+    missing: Collection[str], unexpected: Collection[str], misshapen: Collection[str]
+) -> None:
+    faults = {"missing": missing, "unexpected": unexpected, "of the wrong shape": misshapen}
+    if found := [f"{len(n)} {fault}, such as {min(n)}" for fault, n in faults.items() if n]:
         raise UnfitWeights(f"its tensors do not fit ({'; '.join(found)})")
 
 
 def fill(module: torch.nn.Module, tensors: Mapping[str, torch.Tensor], device: str) -> None:
-    """Gives a module that was built on the meta device its weights, in float32."""
+    """Gives a module, which may be on the meta device, exactly these weights, in float32."""
     empty = module.state_dict()
-    check_shapes(tensors, {name: tensor.shape for name, tensor in empty.items()})
+    misshapen = [n for n in empty.keys() & tensors.keys() if tensors[n].shape != empty[n].shape]
+    refuse_misfits(empty.keys() - tensors.keys(), tensors.keys() - empty.keys(), misshapen)
+    if broken := [name for name, tensor in tensors.items() if not tensor.isfinite().all()]:
+        raise UnfitWeights(f"its tensors do not fit ({len(broken)} not finite, such as {broken[0]})")
     # Copied, so that no weight stays mapped to a file that could be overwritten.
     own = {name: tensors[name].to(device, empty[name].dtype, copy=True) for name in empty}
     module.load_state_dict(own, assign=True)
