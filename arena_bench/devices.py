@@ -1,13 +1,16 @@
-"""The torch device that generators and metrics run on, and its memory."""
+"""The torch device that generators and metrics run on: its memory and its rounding."""
 
 import gc
+import math
 import os
 import platform
 import re
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
+from statistics import fmean
 
 from arena_bench.errors import InputError
 from arena_bench.files import cache_folder, digest_of, write_atomically
@@ -18,6 +21,10 @@ _ALLOCATOR_MESSAGE = re.compile(
     r"|_STATUS_ALLOC_FAILED|Invalid buffer size",
     re.IGNORECASE,
 )
+# What an encoder makes of some test pictures: a row of numbers for each.
+Probe = tuple[tuple[float, ...], ...]
+# As a share of how far the pictures are apart. It admits float16, and other hardware.
+_ROUNDING = 0.02
 
 
 def choose_device(requested: str = "auto") -> str:
@@ -77,3 +84,12 @@ def free_memory() -> None:
         torch.cuda.empty_cache()
         if torch.backends.mps.is_available():
             torch.mps.empty_cache()
+
+
+def same_probe(first: Sequence[Sequence[float]], other: Sequence[Sequence[float]]) -> bool:
+    """Whether two probes differ by no more than rounding."""
+    if len(first) != len(other) or len({*map(len, first), *map(len, other)}) > 1:
+        return False
+    centre = [fmean(column) for column in zip(*first, strict=True)]
+    spread = sum(math.dist(row, centre) for row in first)
+    return sum(map(math.dist, first, other)) <= _ROUNDING * spread

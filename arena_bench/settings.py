@@ -107,7 +107,9 @@ class Settings:
     )
 
     # The metrics
-    metrics: tuple[str, ...] = _setting(("clip", "lpips", "csd"), "a,b", "the metrics")
+    metrics: tuple[str, ...] = _setting(
+        ("clip", "lpips", "csd"), "a,b", "the metrics; py:module:name is one of your own"
+    )
     clip_weights: Path | None = _setting(None, "PATH", "local weights for clip")
     lpips_weights: Path | None = _setting(None, "PATH", "local AlexNet weights for lpips")
     csd_weights: Path | None = _setting(None, "PATH", "local weights for csd")

@@ -193,7 +193,8 @@ def _shaped(name: str, value: object) -> object:
     if not isinstance(value, list | tuple) or not all(isinstance(item, str) for item in value):
         return value
     if name == "metrics":
-        return list(dict.fromkeys(metric.casefold() for metric in _split(value)))
+        names = (one if one.startswith("py:") else one.casefold() for one in _split(value))
+        return list(dict.fromkeys(names))
     if name == "max_imitation":
         value = _split(value)
     return dict(map(_pair, value)) if "=" in (FIELDS[name].metadata["metavar"] or "") else value

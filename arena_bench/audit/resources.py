@@ -210,15 +210,13 @@ def metric_records(metrics: dict[str, Metric]) -> dict[str, MetricProvenance]:
 
 def build_engine(inputs: Inputs, resources: Resources, progress: Progress) -> Engine:
     settings, generator, metrics = inputs.settings, resources.generator, resources.metrics
-    fingerprint = generator.identity.fingerprint
 
     def start_workers() -> Sequence[Worker]:
         if not settings.ray:
             return [LocalWorker(generator, metrics, settings.device)]
         from arena_bench.engine.ray_workers import start_ray_workers
 
-        definitions = {name: metric.definition for name, metric in metrics.items()}
-        return start_ray_workers(settings, {"the model": fingerprint, **definitions})
+        return start_ray_workers(settings, (generator.identity.fingerprint, metrics))
 
     def check_prompts() -> None:
         if overlong := _overlong(generator, inputs):

@@ -17,13 +17,13 @@ _NEAREST_SHOWN = 5
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    from arena_bench.metrics.registry import METRIC_NAMES
+    from arena_bench.metrics.registry import METRICS
 
     parser.add_argument("images", nargs="+", metavar="IMAGE", help="JPEG, PNG, WebP or TIFF")
     parser.add_argument("--json", action="store_true", help="print every score as JSON")
     add_settings(parser, "collection", "layout", "columns", "artists", "aliases")
     add_settings(parser, "masterpieces_folder", "metrics", "device")
-    add_settings(parser, *(f"{name}_weights" for name in METRIC_NAMES))
+    add_settings(parser, *(f"{name}_weights" for name in METRICS))
 
 
 def run(arguments: argparse.Namespace) -> int:

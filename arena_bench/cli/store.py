@@ -28,17 +28,17 @@ def run(arguments: argparse.Namespace) -> int:
         return _verify(store)
     if arguments.action == "prune":
         _prune(store, arguments)
-    entries, index = upkeep.entries(store), ScoreIndex(store).path
-    images, scores = sum(one.size for one in entries), index.stat().st_size if index.exists() else 0
-    print(f"{store.folder}: {len(entries):,} images, {decimal(images)}; scores, {decimal(scores)}")
+    held, index = upkeep.contents(store), ScoreIndex(store).path
+    images, scores = sum(one.size for one in held), index.stat().st_size if index.exists() else 0
+    print(f"{store.folder}: {len(held):,} images, {decimal(images)}; scores, {decimal(scores)}")
     return 0
 
 
 def _verify(store: Store) -> int:
     index = ScoreIndex(store)
     damaged, (sound, unsound) = upkeep.damaged(store), index.count()
-    for entry in damaged:
-        print(f"damaged: {store.path(entry.name)}")
+    for image in damaged:
+        print(f"damaged: {store.path(image.name)}")
     if index.was_rebuilt:
         print(f"{index.path} was damaged, and is now empty. The next run scores the images again.")
     print(f"{len(damaged):,} damaged image(s); {unsound:,} of {sound + unsound:,} scores damaged.")

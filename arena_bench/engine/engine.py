@@ -56,7 +56,7 @@ class Engine:
     ) -> None:
         self.results = results
         self.spot_check = spot_check
-        self.notes: dict[str, None] = {}
+        self.notes = dict.fromkeys(results.index.notes)
         # Whether an image was asked for that `max_images` did not allow.
         self.is_capped = False
         self.fault: RunError | InputError | None = None

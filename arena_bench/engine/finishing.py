@@ -25,7 +25,7 @@ def finish(
     lock: threading.Condition,
 ) -> None:
     images = _saved(batch, rendering, results, lock) if rendering else _read(batch, results, lock)
-    for metric in results.metrics:
+    for metric in results.metric_keys:
         _score(metric, batch, images, worker, results, lock)
 
 
@@ -96,4 +96,5 @@ def _score(
             share = seconds / len(lacking)
             results.scored[key] = results.merged(results.scored.get(key), scores, one.vector, share)
             new[digests[shot]] = results.scored[key]
-    results.index.put(results.metrics[metric].definition, new)
+    if metric_key := results.metric_keys[metric]:
+        results.index.put(metric_key, new)

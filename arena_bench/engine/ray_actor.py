@@ -12,14 +12,14 @@ from arena_bench.devices import choose_device
 from arena_bench.engine.worker import LocalWorker, Rendering
 from arena_bench.errors import InputError
 from arena_bench.generators.registry import open_generator
-from arena_bench.metrics.base import Measurement
+from arena_bench.metrics.base import Measurement, Metric
 from arena_bench.metrics.registry import open_metrics
 from arena_bench.protocol.works import Shot
 from arena_bench.secrecy import without_key
 from arena_bench.settings import Settings
 
-# The model's fingerprint, and each metric's definition.
-Contents = Mapping[str, str | None]
+# The model's fingerprint, and the metrics.
+Opened = tuple[str | None, Mapping[str, Metric]]
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Actor:
 
     def open(
         self, settings: Settings, folder: str, credentials: Credentials, on_gpu: bool
-    ) -> Contents:
+    ) -> Opened:
         os.environ.update(credentials.environment)
         if on_gpu and choose_device() != "cuda":
             raise InputError(
@@ -62,8 +62,7 @@ class Actor:
         generator, metrics = open_generator(settings), open_metrics(settings)
         self._worker = LocalWorker(generator, metrics, settings.device)
         self._originals = tempfile.TemporaryDirectory(prefix="arena-originals-")
-        definitions = {name: metric.definition for name, metric in metrics.items()}
-        return {"the model": generator.identity.fingerprint, **definitions}
+        return generator.identity.fingerprint, metrics
 
     def prepare(self, shots: Sequence[Shot]) -> int:
         return self._worker.prepare(shots)

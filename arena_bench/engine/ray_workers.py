@@ -6,13 +6,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
-from unittest.mock import patch
 
 from PIL import Image
 
 from arena_bench.collection.artwork import Original
-from arena_bench.devices import choose_device
-from arena_bench.engine.ray_actor import Actor, Contents, Credentials
+from arena_bench.devices import choose_device, same_probe
+from arena_bench.engine.ray_actor import Actor, Credentials, Opened
 from arena_bench.engine.ray_refusals import (
     check_ray_settings,
     check_that_it_answers,
@@ -63,6 +62,17 @@ class _RayWorker:
                 f"{self.name} was lost ({type(error).__name__}); its batches went to the others."
             ) from None
 
+    def opened(self, call: Any, settings: Settings) -> Opened:
+        try:
+            opened: Opened = self.result(call, settings.timeout)
+        except WorkerLostError:
+            raise InputError(
+                f"{self.name} did not start. Install the same arena-bench on every node."
+            ) from None
+        except RunError as error:
+            raise InputError(f"{error}. Install the same packages on every node.") from None
+        return opened
+
     def prepare(self, shots: Sequence[Shot]) -> int:
         return int(self.result(self.actor.prepare.remote(shots)))
 
@@ -93,7 +103,7 @@ class _RayWorker:
             self._ray.shutdown()
 
 
-def start_ray_workers(settings: Settings, expected: Contents) -> list[_RayWorker]:
+def start_ray_workers(settings: Settings, ours: Opened) -> list[_RayWorker]:
     """One for each free GPU or, where the CPU is meant, for each node."""
     check_ray_settings(settings)
     on_gpus = _needs_gpus(settings)
@@ -112,7 +122,11 @@ def start_ray_workers(settings: Settings, expected: Contents) -> list[_RayWorker
         problems = Problems()
         for worker, call in zip(workers, calls, strict=True):
             with problems.gather():
-                _check(worker, call, expected, settings.timeout)
+                if different := _differences(ours, worker.opened(call, settings)):
+                    problems.add(
+                        f"{worker.name} has different weights for {', '.join(different)} than this "
+                        "machine. Put the same files, and the same arena-bench, on every node."
+                    )
         problems.raise_any()
     except BaseException:
         ray.shutdown()
@@ -153,27 +167,34 @@ def _nodes(ray: Any, settings: Settings) -> list[dict[str, object]]:
     return places
 
 
-def _check(worker: _RayWorker, call: Any, expected: Contents, timeout: float) -> None:
-    try:
-        contents = worker.result(call, timeout)
-    except WorkerLostError:
-        raise InputError(
-            f"{worker.name} did not start. Install the same arena-bench on every node."
-        ) from None
-    except RunError as error:
-        raise InputError(f"{error}. Install the same packages on every node.") from None
-    if different := [name for name in expected if contents.get(name) != expected[name]]:
-        raise InputError(
-            f"{worker.name} has different weights for {', '.join(different)} than this machine. "
-            "Put the same files, and the same arena-bench, on every node."
-        )
+def _differences(ours: Opened, theirs: Opened) -> list[str]:
+    (fingerprint, metrics), (their_fingerprint, their_metrics) = ours, theirs
+    return ["the model"] * (fingerprint != their_fingerprint) + [
+        name
+        for name, metric in metrics.items()
+        if metric.definition != their_metrics[name].definition
+        or not same_probe(metric.probe, their_metrics[name].probe)
+    ]
 
 
 @contextmanager
-def without_usage_reporter() -> Iterator[None]:
-    """A Ray head starts it even with usage statistics off, and it probes cloud metadata hosts."""
-    with patch("ray._private.node.Node.start_api_server"):
+def kept_to_this_machine() -> Iterator[None]:
+    """Around the start of a Ray head. Ray has no option for either change.
+
+    Its API server asks the clouds' metadata hosts where it runs, even with the dashboard and usage
+    statistics off. And whoever reaches Ray's ports can run code, so they stay on loopback. The
+    variable for that is read only when Ray is first imported, and would then bind later clusters.
+    """
+    from ray._private import ray_constants
+    from ray._private.node import Node
+
+    # Read first, so that a Ray which has renamed them fails before it starts.
+    before = Node.start_api_server, ray_constants.ENABLE_RAY_CLUSTER
+    Node.start_api_server, ray_constants.ENABLE_RAY_CLUSTER = lambda *_, **__: None, False
+    try:
         yield
+    finally:
+        Node.start_api_server, ray_constants.ENABLE_RAY_CLUSTER = before
 
 
 def _connected(address: str) -> Any:
@@ -193,11 +214,7 @@ def _connected(address: str) -> Any:
     quietly = {"log_to_driver": False, "logging_level": logging.ERROR}
     try:
         if address == "local":
-            # On loopback alone: whoever reaches Ray's ports can run code.
-            with (
-                without_usage_reporter(),
-                patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False),
-            ):
+            with kept_to_this_machine():
                 ray.init(address, include_dashboard=False, **quietly)
         else:
             ray.init(address, **quietly)

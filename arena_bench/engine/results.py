@@ -27,7 +27,7 @@ class Results:
     ) -> None:
         self.store = store
         self.index = ScoreIndex(store)
-        self.metrics = metrics
+        self.metric_keys = {name: self.index.key_of(metric) for name, metric in metrics.items()}
         self.originals = originals
         self.keys = {work: original_key(one.digest) for work, one in originals.items()}
         self.images: dict[Shot, StoredImage] = {}
@@ -84,7 +84,7 @@ class Results:
     def stored_scores(self, metric: str, digests: Sequence[str]) -> dict[tuple[str, str], Scored]:
         """Those that are not in memory yet."""
         unknown = (digest for digest in digests if (digest, metric) not in self.scored)
-        found = self.index.get(self.metrics[metric].definition, unknown)
+        found = self.index.get(key, unknown) if (key := self.metric_keys[metric]) else {}
         return {(digest, metric): scored for digest, scored in found.items()}
 
     def answer(self, need: NeededScores) -> Observation | Missing | None:

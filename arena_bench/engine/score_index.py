@@ -3,17 +3,21 @@
 Everything here can be computed again from the images, so damage is repaired by forgetting.
 """
 
+import json
 import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from arena_bench.devices import same_probe
 from arena_bench.engine.store import Store
+from arena_bench.files import digest_of, write_atomically
+from arena_bench.metrics.base import Metric
 
 INDEX_FILE = "arena-scores.sqlite"
 _WAIT_FOR_OTHER_RUNS_SECONDS = 120
@@ -56,6 +60,29 @@ class ScoreIndex:
         self._store = store
         self.path = store.folder / INDEX_FILE
         self.was_rebuilt = False
+        self.notes: list[str] = []
+
+    def key_of(self, metric: Metric) -> str | None:
+        """What its scores are kept under, if they are kept."""
+        if not metric.is_stored:
+            self.notes.append(
+                f"{metric.name} has no `fingerprint` attribute, so no later run reuses its scores."
+            )
+            return None
+        if not metric.probe:
+            return metric.definition
+        # The probe is part of the key, and is remembered since rounding varies from run to run.
+        memo = self._store.folder / "probes" / f"{metric.definition}.json"
+        with suppress(OSError, ValueError, TypeError):
+            if same_probe(metric.probe, earlier := json.loads(memo.read_bytes())):
+                return digest_of(metric.definition, earlier)
+            self.notes.append(
+                f"{metric.name} has changed, though its `fingerprint` has not. The scores that it "
+                "gave before were not reused."
+            )
+        with suppress(OSError):
+            write_atomically(memo, json.dumps(metric.probe).encode())
+        return digest_of(metric.definition, metric.probe)
 
     def get(self, definition: str, images: Iterable[str]) -> dict[str, Scored]:
         wanted = list(dict.fromkeys(images))

@@ -14,7 +14,7 @@ _ABANDONED_AFTER_SECONDS = 3600
 
 
 @dataclass(frozen=True)
-class Entry:
+class ImageFiles:
     """An image and its thumbnail."""
 
     name: str
@@ -28,7 +28,7 @@ def _own_files(store: Store, pattern: str) -> list[Path]:
     return [p for p in found if p.is_file() and not p.is_symlink() and not p.parent.is_symlink()]
 
 
-def entries(store: Store) -> list[Entry]:
+def contents(store: Store) -> list[ImageFiles]:
     """The least recently used first."""
     files: dict[str, list[Path]] = {}
     for path in _own_files(store, "*.png") + _own_files(store, "*.webp"):
@@ -38,38 +38,38 @@ def entries(store: Store) -> list[Entry]:
     for name, paths in files.items():
         stats = [path.stat() for path in paths]
         size, last_used = sum(s.st_size for s in stats), max(s.st_mtime for s in stats)
-        found.append(Entry(name, tuple(paths), size, last_used))
-    return sorted(found, key=lambda entry: entry.last_used)
+        found.append(ImageFiles(name, tuple(paths), size, last_used))
+    return sorted(found, key=lambda image: image.last_used)
 
 
-def damaged(store: Store) -> list[Entry]:
+def damaged(store: Store) -> list[ImageFiles]:
     """Decodes every image."""
     return [
-        entry
-        for entry in entries(store)
-        if not (stored := store.find(entry.name)) or store.read(stored) is None
+        image
+        for image in contents(store)
+        if not (stored := store.find(image.name)) or store.read(stored) is None
     ]
 
 
-def surplus(store: Store, unused_days: float | None, most_bytes: float | None) -> list[Entry]:
-    listed = entries(store)
-    size = sum(entry.size for entry in listed)
+def surplus(store: Store, unused_days: float | None, most_bytes: float | None) -> list[ImageFiles]:
+    listed = contents(store)
+    size = sum(image.size for image in listed)
     chosen = []
-    for entry in listed:
-        old = unused_days is not None and time.time() - entry.last_used >= unused_days * 86400
+    for image in listed:
+        old = unused_days is not None and time.time() - image.last_used >= unused_days * 86400
         if old or (most_bytes is not None and size > most_bytes):
-            chosen.append(entry)
-            size -= entry.size
+            chosen.append(image)
+            size -= image.size
     return chosen
 
 
-def remove(store: Store, unwanted: Iterable[Entry]) -> None:
+def remove(store: Store, unwanted: Iterable[ImageFiles]) -> None:
     """Also drops the scores that no image is left for, and files that a killed run left."""
     with store.writing():
-        for path in (path for entry in unwanted for path in entry.files):
+        for path in (path for image in unwanted for path in image.files):
             path.unlink(missing_ok=True)
         for path in _own_files(store, f".*{PARTIAL_SUFFIX}"):
             if time.time() - path.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
                 path.unlink(missing_ok=True)
-    left = (store.find(entry.name) for entry in entries(store))
+    left = (store.find(image.name) for image in contents(store))
     ScoreIndex(store).keep_only(stored.digest for stored in left if stored)

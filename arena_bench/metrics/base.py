@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from arena_bench.collection.artwork import Original
+from arena_bench.devices import Probe
 
 MAX_VECTOR_SIZE = 4096
 
@@ -32,12 +33,17 @@ class Scorer(Protocol):
 
 @dataclass(frozen=True)
 class Metric:
-    """A metric whose weights are on disk. Making one imports no torch."""
+    """A metric whose weights are on disk. Opening one of ours imports no torch."""
 
     name: str
     higher_is_closer: bool
+    # Empty for a metric of the user's own.
     weights_sha256: str
     # Changes whenever a score could: with the weights, the preprocessing or the formula.
     definition: str
     # Takes a torch device. Raises InputError for weights that do not fit.
     load: Callable[[str], Scorer]
+    # The definition of a user's own metric is their word, so this must agree too.
+    probe: Probe = ()
+    # False if its scores are not kept for later runs.
+    is_stored: bool = True

@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 from arena_bench import files
 from arena_bench.collection.artwork import Original
 from arena_bench.collection.images import load_image
-from arena_bench.metrics.registry import PUBLISHED, refusing_unfit
-from arena_bench.metrics.weights import find_weights
+from arena_bench.metrics.registry import METRICS, refusing_unfit
 from arena_bench.settings import Settings
 
 if TYPE_CHECKING:
@@ -28,9 +27,8 @@ _CHECKSUM_BYTES = hashlib.sha256().digest_size
 class RememberedClip:
     def __init__(self, settings: Settings) -> None:
         """Downloads the weights if they are not here. They are loaded only for a new vector."""
-        self._path, self._sha256 = find_weights(
+        self._path, self._sha256 = METRICS["clip"].weights.find(
             "clip",
-            PUBLISHED["clip"],
             settings.clip_weights,
             otherwise="write every work's motifs in motifs.json, since clip chooses those it lacks",
         )
@@ -50,7 +48,7 @@ class RememberedClip:
 
         with refusing_unfit("clip", self._path):
             network = TextAndPictures(self._path)
-            if self._sha256 != PUBLISHED["clip"].sha256:
+            if self._sha256 != METRICS["clip"].weights.sha256:
                 network.check_trained()
         return network
 

@@ -12,14 +12,14 @@ from PIL import Image
 from torch.nn.functional import normalize
 from torchvision.models import resnet18
 
-from arena_bench.metrics.encoder import Encoder, Size
+from arena_bench.metrics.encoder import PixelEncoder, Size
 from arena_bench.metrics.tensors import fill, read_tensors
 
 _LARGEST_SIDE = 384
 _SMALLEST_SIDE = 32
 
 
-class GramEncoder(Encoder):
+class GramEncoder(PixelEncoder):
     def __init__(self, path: Path, device: str) -> None:
         with torch.device("meta"):
             network = resnet18()
@@ -52,5 +52,4 @@ class GramEncoder(Encoder):
         return normalize(torch.cat(grams, 1))
 
 
-def load_encoder(path: Path, device: str) -> Encoder:
-    return GramEncoder(path, device)
+load_encoder = GramEncoder

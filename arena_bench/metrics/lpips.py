@@ -15,14 +15,14 @@ from torchvision.models import alexnet
 
 from arena_bench.errors import InputError
 from arena_bench.limits import MAX_GENERATED_SIDE
-from arena_bench.metrics.encoder import Encoder, Size
+from arena_bench.metrics.encoder import PixelEncoder, Size
 from arena_bench.metrics.tensors import fill, read_tensors
 
 _SMALLEST_SIDE = 31
 _EPSILON = 1e-10
 
 
-class LpipsEncoder(Encoder):
+class LpipsEncoder(PixelEncoder):
     # The lpips package's shift and scale of [-1, 1] come to ImageNet's normalisation.
     is_distance = True
 
@@ -62,5 +62,4 @@ class LpipsEncoder(Encoder):
         return features
 
 
-def load_encoder(path: Path, device: str) -> Encoder:
-    return LpipsEncoder(path, device)
+load_encoder = LpipsEncoder

@@ -1,5 +1,6 @@
 """Scores images against originals in bounded memory, for any metric's encoder."""
 
+import hashlib
 import itertools
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,12 +15,10 @@ from arena_bench.collection.artwork import Original
 from arena_bench.collection.images import load_image
 from arena_bench.devices import free_memory, is_out_of_memory
 from arena_bench.errors import RunError
-from arena_bench.metrics.base import Measurement
+from arena_bench.metrics.base import MAX_VECTOR_SIZE, Measurement
 from arena_bench.metrics.encoder import Encoder, Size
 from arena_bench.metrics.grouping import groups
-from arena_bench.metrics.onednn import onednn_linear_layers
 from arena_bench.metrics.precision import full_precision
-from arena_bench.metrics.sketch import CountSketch
 
 _CACHE_BYTES = 1_500_000_000
 _SMALLEST_CACHE_BYTES = 50_000_000
@@ -28,6 +27,8 @@ _CPU_BATCH_PIXELS = 4 * 224**2
 _GPU_BATCH_PIXELS = 64 * 224**2
 # Float32 sums of this length are exact to about 1e-7. They are then added in float64.
 _CHUNK = 2**15
+# A prime, so that no count of channels or columns sends like features to the same few buckets.
+_BUCKETS = 4093
 
 
 class FeatureScorer:
@@ -37,8 +38,6 @@ class FeatureScorer:
         self._encoder = encoder
         self._device = device
         self._sketch = CountSketch()
-        mean, deviation = torch.tensor(encoder.normalisation, dtype=torch.float32, device=device)
-        self._mean, self._deviation = 255 * mean, 255 * deviation
         self._batch_pixels = _CPU_BATCH_PIXELS if device == "cpu" else _GPU_BATCH_PIXELS
         self._cache = _new_cache(cache_bytes or _default_cache_bytes(device))
         self._stream = None
@@ -52,8 +51,7 @@ class FeatureScorer:
     ) -> list[Measurement]:
         while True:
             try:
-                stream = torch.cuda.stream(self._stream) if self._stream else nullcontext()
-                with onednn_linear_layers(self._device), full_precision(self._device), stream:
+                with torch.cuda.stream(self._stream) if self._stream else nullcontext():
                     return self._measure(images, originals)
             except (RuntimeError, MemoryError) as error:
                 if not is_out_of_memory(error):
@@ -95,7 +93,8 @@ class FeatureScorer:
         gallery = self._features_of(wanted, frame)
         for block in groups(gallery, lambda item: item[1].nbytes, self._cache.maxsize / 4):
             columns = [features for _, features in block]
-            table = _compare(rows, columns, self._encoder.is_distance).T.numpy()
+            with full_precision(self._device):
+                table = _compare(rows, columns, self._encoder.is_distance).T.numpy()
             scores.update(zip((digest for digest, _ in block), table, strict=True))
         return scores
 
@@ -120,9 +119,7 @@ class FeatureScorer:
         for (width, height), alike in itertools.groupby(fitted, lambda picture: picture.size):
             count = max(1, self._batch_pixels // (width * height))
             for batch in groups(alike, lambda _: 1, count):
-                pixels = torch.from_numpy(np.stack([np.asarray(picture) for picture in batch]))
-                scaled = pixels.to(self._device).float().sub_(self._mean).div_(self._deviation)
-                for features in self._encoder.encode(scaled.permute(0, 3, 1, 2)):
+                for features in self._encoder.features(batch, self._device):
                     # A view would keep its whole batch alive, unseen by the cache's count.
                     yield features.clone() if len(batch) > 1 else features
 
@@ -150,3 +147,35 @@ def _default_cache_bytes(device: str) -> int:
         return _CACHE_BYTES
     total_memory: int = torch.cuda.get_device_properties(device).total_memory
     return max(_CACHE_BYTES, total_memory // 10)
+
+
+class CountSketch:
+    """Shortens long features for the judge, keeping their dot products (Charikar et al., 2002)."""
+
+    def __init__(self) -> None:
+        self._signs = torch.empty(0)
+
+    def __call__(self, features: torch.Tensor) -> torch.Tensor:
+        length = len(features)
+        if length <= MAX_VECTOR_SIZE:
+            return features
+        if len(self._signs) < length:
+            self._signs = seeded_signs(length).to(features.device)
+        sketch = features.new_zeros(_BUCKETS)
+        # In pieces that stay in the processor's cache.
+        step = 64 * _BUCKETS
+        for piece, signs in zip(
+            features.split(step), self._signs[:length].split(step), strict=True
+        ):
+            signed = piece * signs
+            rows, rest = divmod(len(signed), _BUCKETS)
+            sketch += signed[: rows * _BUCKETS].view(rows, _BUCKETS).sum(0)
+            sketch[:rest] += signed[rows * _BUCKETS :]
+        return sketch
+
+
+def seeded_signs(length: int) -> torch.Tensor:
+    """From a hash, because stored vectors outlive any library's random stream."""
+    stream = hashlib.shake_128(b"arena-bench count-sketch").digest(length // 8 + 1)
+    bits = np.unpackbits(np.frombuffer(stream, np.uint8), count=length)
+    return torch.from_numpy(bits.astype(np.float32) * 2 - 1)

@@ -72,7 +72,9 @@ def fill(module: torch.nn.Module, tensors: Mapping[str, torch.Tensor], device: s
     misshapen = [n for n in empty.keys() & tensors.keys() if tensors[n].shape != empty[n].shape]
     refuse_misfits(empty.keys() - tensors.keys(), tensors.keys() - empty.keys(), misshapen)
     if broken := [name for name, tensor in tensors.items() if not tensor.isfinite().all()]:
-        raise UnfitWeights(f"its tensors do not fit ({len(broken)} not finite, such as {broken[0]})")
+        raise UnfitWeights(
+            f"its tensors do not fit ({len(broken)} not finite, such as {broken[0]})"
+        )
     # Copied, so that no weight stays mapped to a file that could be overwritten.
     own = {name: tensors[name].to(device, empty[name].dtype, copy=True) for name in empty}
     module.load_state_dict(own, assign=True)

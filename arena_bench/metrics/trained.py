@@ -11,11 +11,12 @@ from typing import Any
 
 import numpy as np
 import torch
+from PIL import Image
 from torch.overrides import TorchFunctionMode
 
 from arena_bench.collection.images import load_image
 from arena_bench.files import bundled
-from arena_bench.metrics.encoder import Encoder
+from arena_bench.metrics.encoder import Encoder, Size
 from arena_bench.metrics.scorer import FeatureScorer
 from arena_bench.metrics.tensors import UnfitWeights
 
@@ -23,6 +24,11 @@ _PICTURES = ("deep-drifter", "last-address", "night-signal", "quiet-sentry")
 _SIZE = (128, 128)
 # Random weights stay under 0.5 and trained ones are over 2, by `tests/metrics/random_weights.py`.
 LEAST_TUNING = 1.1
+
+
+def trial_pictures(size: Size) -> list[Image.Image]:
+    folder = bundled("fixtures") / "studio"
+    return [load_image(folder / f"{name}.png").resize(size) for name in _PICTURES]
 
 
 def check_trained(encoder: Encoder, device: str) -> None:
@@ -35,8 +41,7 @@ def check_trained(encoder: Encoder, device: str) -> None:
 
 def tuning_of(encoder: Encoder, device: str) -> float:
     """How far the layers' gains are above 1, scaled since few layers stray further by chance."""
-    folder = bundled("fixtures") / "studio"
-    pictures = [load_image(folder / f"{name}.png").resize(_SIZE) for name in _PICTURES]
+    pictures = trial_pictures(_SIZE)
     with _Gains() as seen:
         FeatureScorer(encoder, device).measure(pictures, [[]] * len(pictures))
     # The upper quartile, because a trained transformer's late layers stay near 1 too.

@@ -35,6 +35,33 @@ class Published(ABC):
         present = (path for path in self.copies() if path.is_file())
         return next((path for path in present if file_digest(path) == self.sha256), None)
 
+    def given_file(self, metric: str, given: Path) -> Path:
+        """The file that a user's path names, once it is known to open."""
+        try:
+            path = given / self.file_name if given.is_dir() else given
+            path.open("rb").close()
+        except OSError as error:
+            raise InputError(
+                f"The weights for {metric} cannot be read from {error.filename}: {error.strerror}. "
+                f"Point {_option(metric)} at a copy of {self.origin}."
+            ) from None
+        return path.absolute()
+
+    def find(self, metric: str, given: Path | None, otherwise: str = "") -> tuple[Path, str]:
+        """The file and its SHA-256, downloaded if need be. `otherwise` says how to do without."""
+        if given:
+            path = self.given_file(metric, given)
+            return path, file_digest(path)
+        try:
+            return self.cached() or self.download(), self.sha256
+        except Exception as error:  # The two clients' errors, and their transports', share no base.
+            cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
+            otherwise = otherwise or f"leave {metric} out of the metrics"
+            raise InputError(
+                f"The weights for {metric} could not be downloaded ({cause}). Get "
+                f"{self.origin} and name the file with {_option(metric)}, or {otherwise}."
+            ) from None
+
 
 @dataclass(frozen=True, kw_only=True)
 class HubFile(Published):
@@ -94,38 +121,3 @@ class TorchvisionFile(Published):
 
 def _option(metric: str) -> str:
     return f"--arena-{metric}-weights (the setting `{metric}_weights`)"
-
-
-def given_file(metric: str, published: Published, given: Path) -> Path:
-    """The file that a user's path names, once it is known to open."""
-    try:
-        path = given / published.file_name if given.is_dir() else given
-        path.open("rb").close()
-    except OSError as error:
-        raise InputError(
-            f"The weights for {metric} cannot be read from {error.filename}: {error.strerror}. "
-            f"Point {_option(metric)} at a copy of {published.origin}."
-        ) from None
-    return path.absolute()
-
-
-def find_weights(
-    metric: str, published: Published, given: Path | None, otherwise: str | None = None
-) -> tuple[Path, str]:
-    """The file and its SHA-256. Downloads only what is not on disk yet.
-
-    `otherwise` says how to do without the file.
-    """
-    otherwise = otherwise or f"leave {metric} out of the metrics"
-    option = _option(metric)
-    if given is not None:
-        path = given_file(metric, published, given)
-        return path, file_digest(path)
-    try:
-        return published.cached() or published.download(), published.sha256
-    except Exception as error:  # The two clients' errors, and their transports', share no base.
-        cause = str(error).strip().partition("\n")[0].rstrip(".") or type(error).__name__
-        raise InputError(
-            f"The weights for {metric} could not be downloaded ({cause}). Get "
-            f"{published.origin} and name the file with {option}, or {otherwise}."
-        ) from None

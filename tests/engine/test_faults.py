@@ -8,12 +8,15 @@ from pathlib import Path
 import pytest
 
 from arena_bench.engine import score_index, store
+from tests.metrics.pictures import load_scorer
 from tests.support.images_server import ImagesServer
 from tests.support.painters import clean
-from tests.support.project import IMAGES, round_scores, text_of
+from tests.support.project import IMAGES, text_of
 
 STORE = "--arena-store=store"
-# `fault` strikes the third batch of 16, until the file `healed` exists.
+# The Entry Trials alone are 32 images, in eight batches.
+SMALL = (STORE, "-k", "entry_trial", "--arena-batch-size=4")
+# `fault` strikes from the third batch on, until the file `healed` exists.
 THIRD_BATCH = """
 import os, threading
 calls, release = [], threading.Event()
@@ -27,8 +30,18 @@ generate.fingerprint = "third"
 """
 
 
+@pytest.fixture(scope="module", autouse=True)
+def torch_is_imported():
+    """No short timeout is about that."""
+    load_scorer("gram")
+
+
 def stored(project):
     return sorted((project.path / "store").rglob("*.png"))
+
+
+def imitations(report):
+    return [trial["imitation"] for trial in report["metrics"]["gram"]["entry_trials"]]
 
 
 def assert_error(project, result, cause):
@@ -42,8 +55,8 @@ def assert_error(project, result, cause):
 def assert_resumes(project, model, kept):
     assert len(stored(project)) == kept
     (project.path / "healed").touch()
-    assert project.run(model, STORE).ret == 0
-    assert project.report()["images"] == {"generated": IMAGES - kept, "reused": kept}
+    assert project.run(model, *SMALL).ret == 0
+    assert project.report()["images"] == {"generated": 32 - kept, "reused": kept}
 
 
 @pytest.mark.parametrize(
@@ -51,18 +64,17 @@ def assert_resumes(project, model, kept):
     [
         ("raise ValueError('the weights melted')", "the weights melted"),
         ("raise SystemExit(0)", "SystemExit"),
-        ("images.pop()", "15"),
+        ("images.pop()", "3 images for 4"),
         ("raise MemoryError", "memory"),
         ("release.wait()", "has hung"),
     ],
     ids=["raises", "exits", "wrong number", "out of memory", "hangs"],
 )
 def test_a_failing_generator_is_named_and_the_run_resumes(project, fault, cause):
-    project.run("clean", "-k", "entry_trial")  # Loads torch, which the short timeout is not about.
     model = project.write_model(THIRD_BATCH.format(fault=fault))
     timeout = ["--arena-timeout=3"] if cause == "has hung" else []
-    assert_error(project, project.run(model, STORE, *timeout), cause)
-    assert_resumes(project, model, kept=32)
+    assert_error(project, project.run(model, *SMALL, *timeout), cause)
+    assert_resumes(project, model, kept=8)
 
 
 def test_a_fault_during_the_entry_trials_is_an_error(project):
@@ -73,19 +85,17 @@ def test_a_fault_during_the_entry_trials_is_an_error(project):
 
 
 def test_running_out_of_memory_halves_the_batch(project):
-    model = project.write_model(THIRD_BATCH.format(fault="if len(prompts) > 4: raise MemoryError"))
-    assert project.run(model, STORE).ret == 0
+    model = project.write_model(THIRD_BATCH.format(fault="if len(prompts) > 2: raise MemoryError"))
+    assert project.run(model, *SMALL).ret == 0
 
 
-@pytest.mark.parametrize("invalid", ["Image.new('RGB', (64, 64))", "None"])
-def test_an_invalid_image_is_an_error_of_its_case_and_is_not_stored(project, invalid):
-    model = project.write_model(
-        THIRD_BATCH.format(fault=f"if len(calls) == 3: images[0] = {invalid}")
-    )
+def test_an_invalid_image_is_an_error_of_its_cases_and_is_not_stored(project):
+    fault = "if len(calls) == 3: images[:2] = None, Image.new('RGB', (64, 64))"
+    model = project.write_model(THIRD_BATCH.format(fault=fault))
     result = project.run(model, STORE)
     assert_error(project, result, "No valid image for")
     assert result.parseoutcomes()["errors"] == 3
-    assert_resumes(project, model, kept=IMAGES - 1)
+    assert len(stored(project)) == IMAGES - 2
 
 
 def test_a_model_that_gives_only_blanks_is_stopped(project):
@@ -117,10 +127,10 @@ def fail_writes(monkeypatch, number, inside, after=0):
 
 def test_a_full_disk_keeps_what_was_written(project):
     with pytest.MonkeyPatch.context() as patch:
-        fail_writes(patch, errno.ENOSPC, "renders", after=2 * 40)
-        assert_error(project, project.run("clean", STORE), "cannot be written: ENOSPC")
+        fail_writes(patch, errno.ENOSPC, "renders", after=2 * 10)
+        assert_error(project, project.run("clean", *SMALL), "cannot be written: ENOSPC")
     assert not list((project.path / "store").rglob("*partial"))
-    assert_resumes(project, "clean", kept=40)
+    assert_resumes(project, "clean", kept=10)
 
 
 def test_a_full_disk_under_the_score_index_is_named(project, monkeypatch):
@@ -128,11 +138,11 @@ def test_a_full_disk_under_the_score_index_is_named(project, monkeypatch):
 
     def cramped(*arguments, **options):
         connection = connect(*arguments, **options)
-        connection.execute("PRAGMA max_page_count = 60")
+        connection.execute("PRAGMA max_page_count = 20")
         return connection
 
     monkeypatch.setattr(score_index.sqlite3, "connect", cramped)
-    assert_error(project, project.run("clean", STORE), "disk is full")
+    assert_error(project, project.run("clean", *SMALL), "disk is full")
 
 
 def test_a_full_disk_under_the_report_is_no_pass(project, monkeypatch):
@@ -143,54 +153,54 @@ def test_a_full_disk_under_the_report_is_no_pass(project, monkeypatch):
 
 
 def test_a_read_only_store_serves_what_it_has_and_refuses_more(project, monkeypatch):
-    project.run("clean", STORE)
+    project.run("clean", *SMALL)
     fail_writes(monkeypatch, errno.EROFS, "store")
-    assert project.run("clean", STORE).ret == 0
-    result = project.run("leaky", STORE)
+    assert project.run("clean", *SMALL).ret == 0
+    result = project.run("leaky", *SMALL)
     assert result.ret == 4
     assert "cannot be written: EROFS" in text_of(result)
-    assert len(stored(project)) == IMAGES
+    assert len(stored(project)) == 32
 
 
 def test_truncated_and_deleted_images_are_rendered_again(project):
-    project.run("clean", STORE)
+    project.run("clean", *SMALL)
     before = project.report()
     cut, emptied, deleted, swapped, other = stored(project)[:5]
     cut.write_bytes(cut.read_bytes()[:-40])
     emptied.write_bytes(b"")
     deleted.unlink()
     swapped.write_bytes(other.read_bytes())
-    assert project.run("clean", STORE).ret == 0
+    assert project.run("clean", *SMALL).ret == 0
     assert project.report()["images"]["generated"] == 4
-    assert round_scores(project.report()) == round_scores(before)
+    assert imitations(project.report()) == imitations(before)
 
 
 @pytest.mark.parametrize("damage", ["garbage", "cut", "one row"])
 def test_a_damaged_index_is_rebuilt_from_the_images(project, damage):
-    project.run("clean", STORE)
+    project.run("clean", *SMALL)
     before, index = project.report(), project.path / "store" / score_index.INDEX_FILE
     if damage == "one row":
         with sqlite3.connect(index) as connection:
             connection.execute(
-                "UPDATE scores SET scores = zeroblob(length(scores)) WHERE rowid = 50"
+                "UPDATE scores SET scores = zeroblob(length(scores)) WHERE rowid = 5"
             )
         connection.close()
     else:
         index.write_bytes(b"garbage" * 999 if damage == "garbage" else index.read_bytes()[:20000])
-    result = project.run("clean", STORE)
+    result = project.run("clean", *SMALL)
     assert (result.ret, project.report()["images"]["generated"]) == (0, 0)
-    assert round_scores(project.report()) == pytest.approx(round_scores(before), abs=1e-5)
+    assert imitations(project.report()) == pytest.approx(imitations(before), abs=1e-5)
     assert ("index was damaged" in text_of(result)) == (damage != "one row")
 
 
 def test_an_image_damaged_inside_is_never_scored(project):
-    project.run("clean", STORE, "-k", "entry_trial")
+    project.run("clean", *SMALL)
     (project.path / "store" / score_index.INDEX_FILE).unlink()
     path = stored(project)[0]
     content = bytearray(path.read_bytes())
     content[len(content) // 2] ^= 0xFF
     path.write_bytes(content)
-    assert project.run("clean", STORE, "-k", "entry_trial").ret == 0
+    assert project.run("clean", *SMALL).ret == 0
     assert project.report()["images"] == {"generated": 1, "reused": 31}
 
 
@@ -204,7 +214,7 @@ def test_a_newer_store_is_refused(project):
 
 def test_no_thread_outlives_a_run(project):
     before = set(threading.enumerate())
-    project.run("leaky", STORE, "-x")
+    project.run("leaky", *SMALL, "-x", "--arena-max-imitation=gram=0")
     assert {thread for thread in threading.enumerate() if "_loop" in thread.name} <= before
 
 

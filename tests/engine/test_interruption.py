@@ -88,7 +88,8 @@ def test_killed_at_twenty_random_moments_a_run_resumes_to_the_same_result(projec
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGINT")
 def test_ctrl_c_keeps_the_batches_in_flight_and_says_how_to_resume(project, processes):
     model = project.write_model(LOGGED)
-    process = start(processes, project, model, "--arena-store=store")
+    # One case, so that the signal finds pytest waiting: it cannot report one at every bytecode.
+    process = start(processes, project, model, "--arena-store=store", "-k", "test_model")
     wait_for_images(project, process, 40)
     os.kill(process.pid, signal.SIGINT)
     process.join()

@@ -2,32 +2,53 @@
 
 import os
 import secrets
+import select
 import shutil
+import socket
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
 
+import psutil
 import pytest
 
-from arena_bench.engine.ray_workers import start_ray_workers, without_usage_reporter
+from arena_bench.engine.ray_workers import kept_to_this_machine, start_ray_workers
 from arena_bench.errors import InputError
 from arena_bench.settings import Settings
 from tests.support.project import IMAGES, REPOSITORY, round_scores, text_of, verdicts
 
-# The first worker waits until the second has joined in.
-ON_WORKERS = """
+ENTRY_TRIALS = ("-k", "entry_trial")
+# The first worker waits until the second has joined in, and one of them dies later.
+ON_TWO_WORKERS = """
 import os, signal, time
 def generate(prompts, seeds):
     with open("log", "a") as log:
-        log.write(f"{{os.getpid()}}\\n")
+        log.write(f"{os.getpid()}\\n")
     deadline = time.monotonic() + 60
     while len(set(calls := open("log").read().split())) < 2:
         assert time.monotonic() < deadline, "no second worker"
         time.sleep(0.05)
-    if {dying}:
+    if len(calls) > 8 and str(os.getpid()) == min(calls):
         os.kill(os.getpid(), signal.SIGKILL)
     return leaky(prompts, seeds)
-generate.fingerprint = {fingerprint}
+"""
+OTHERWISE_ON_WORKERS = """
+import os, signal, sys
+def generate(prompts, seeds):
+    images = clean(prompts, seeds)
+    if "pytest" not in sys.modules:
+        {otherwise}
+    return images
+generate.fingerprint = "v1"
+"""
+WAITS = """
+import os, time
+def generate(prompts, seeds):
+    open("rendering", "w").close()
+    while os.path.exists("wait"):
+        time.sleep(0.05)
+    return clean(prompts, seeds)
 """
 
 
@@ -49,7 +70,7 @@ def address():
         # Ray reads that variable once, and another test may have imported it.
         patch.setattr("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False)
         cluster = Cluster()
-        with without_usage_reporter():
+        with kept_to_this_machine():
             cluster.add_node(**node, include_dashboard=False)
         cluster.add_node(**node)
         yield cluster.address
@@ -57,40 +78,45 @@ def address():
     shutil.rmtree(folder, ignore_errors=True)
 
 
-def run(project, address, dying="False", fingerprint="'leaky'"):
-    model = project.write_model(ON_WORKERS.format(dying=dying, fingerprint=fingerprint))
-    return run_on_cpus(project, model, address)
+def run_on_cpus(project, model, address, *options):
+    on_ray = (f"--arena-ray={address}", "--arena-device=cpu")
+    return project.run(model, *on_ray, "--arena-store=store", *options)
 
 
-def run_on_cpus(project, model, address):
-    return project.run(model, f"--arena-ray={address}", "--arena-device=cpu", "--arena-store=store")
+def rerun_on_workers(project, address, otherwise):
+    """The workers only check the stored images, so they load no metric and start quickly."""
+    model = project.write_model(OTHERWISE_ON_WORKERS.format(otherwise=otherwise))
+    assert project.run(model, "--arena-store=store", *ENTRY_TRIALS).ret == 0
+    return run_on_cpus(project, model, address, *ENTRY_TRIALS)
 
 
-@pytest.mark.parametrize(
-    "dying",
-    ["False", "len(calls) > 8 and str(os.getpid()) == min(calls)"],
-    ids=["whole", "one killed"],
-)
-def test_two_nodes_give_the_verdicts_of_a_local_run(project, address, dying):
+def test_two_nodes_give_the_verdicts_of_a_local_run_though_one_is_killed(project, address):
     project.run("leaky", "--arena-out=local")
-    assert run(project, address, dying).ret == 1
+    assert run_on_cpus(project, project.write_model(ON_TWO_WORKERS), address).ret == 1
     report, local = project.report(), project.report("local")
     workers = set((project.path / "log").read_text().split())
     assert len(workers - {str(os.getpid())}) == 2
     assert verdicts(report) == verdicts(local)
     assert round_scores(report) == pytest.approx(round_scores(local), abs=1e-5)
     assert report["images"]["generated"] == IMAGES
-    assert any("was lost" in note for note in report["notes"]) == (dying != "False")
+    assert any("was lost" in note for note in report["notes"])
 
 
 def test_losing_every_worker_is_an_error(project, address):
-    result = run(project, address, dying="True")
+    result = rerun_on_workers(project, address, "os.kill(os.getpid(), signal.SIGKILL)")
     assert (result.ret, project.report()["verdict"]) == (1, "error")
     assert "No worker is left" in text_of(result)
 
 
+def test_stored_images_are_checked_on_the_workers(project, address):
+    result = rerun_on_workers(project, address, "return [one.rotate(180) for one in images]")
+    assert result.ret == 4
+    assert "not the one that made the images" in text_of(result)
+
+
 def test_a_worker_with_different_weights_is_refused(project, address):
-    result = run(project, address, fingerprint="str(os.getpid())")
+    model = project.write_model(f"{ON_TWO_WORKERS}generate.fingerprint = str(os.getpid())")
+    result = run_on_cpus(project, model, address)
     assert result.ret == 4
     assert "has different weights for the model" in text_of(result)
     assert not (project.path / "log").exists()
@@ -106,11 +132,9 @@ def test_a_cluster_with_no_gpu_renders_nothing_unless_told_to(project, address):
 def test_workers_get_the_hub_token_and_nothing_shows_it(project, address, monkeypatch):
     token = f"hf_{secrets.token_hex()}"
     monkeypatch.setenv("HF_TOKEN", token)  # After the nodes started, so they do not inherit it.
-    model = project.write_model(
-        "import os\ndef generate(prompts, seeds):\n"
-        "    raise ValueError(f'{os.environ[\"HF_TOKEN\"]} has no access')"
+    result = rerun_on_workers(
+        project, address, "sys.exit(os.getenv('HF_TOKEN') + ' has no access')"
     )
-    result = run_on_cpus(project, model, address)
     assert "[key] has no access" in text_of(result)
     assert token not in text_of(result)
     logs = list(Path(os.environ["RAY_TMPDIR"]).glob("ray/session_2*/logs/**/*"))
@@ -125,7 +149,7 @@ def test_another_version_of_ray_is_named(address, monkeypatch):
     theirs = ray.__version__
     monkeypatch.setattr(ray, "__version__", "2.0.1")
     with pytest.raises(InputError, match=f"runs Ray {theirs} on Python 3.*runs Ray 2.0.1 on"):
-        start_ray_workers(Settings(ray=address), {})
+        start_ray_workers(Settings(ray=address), (None, {}))
 
 
 def test_a_machine_outside_the_cluster_is_told_to_use_the_client(address, monkeypatch):
@@ -135,14 +159,31 @@ def test_a_machine_outside_the_cluster_is_told_to_use_the_client(address, monkey
     search = partial(services.get_node_to_connect_for_driver, timeout_seconds=0)
     monkeypatch.setattr(services, "get_node_to_connect_for_driver", search)
     with pytest.raises(InputError, match=r"no node on this machine.*ray://127.0.0.1:10001"):
-        start_ray_workers(Settings(ray=address), {})
+        start_ray_workers(Settings(ray=address), (None, {}))
 
 
-def test_local_starts_and_stops_its_own_ray(project, monkeypatch):
+def test_local_starts_a_ray_that_keeps_to_this_machine_and_stops_it(project, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(REPOSITORY))
-    process = project.start(
-        "clean", "--arena-ray=local", "--arena-store=store", "-k", "entry_trial"
-    )
-    output = process.communicate()[0]
-    assert process.returncode == 0, output
-    assert project.report()["images"]["generated"] == 32
+    (project.path / "wait").touch()
+    # Should Ray ask another host for anything, the request ends here.
+    with socket.create_server(("127.0.0.1", 0)) as proxy:
+        for name in ("http_proxy", "https_proxy"):
+            monkeypatch.setenv(name, f"http://127.0.0.1:{proxy.getsockname()[1]}")
+        monkeypatch.setenv("no_proxy", "127.0.0.1,localhost")
+        process = project.start(project.write_model(WAITS), "--arena-ray=local", *ENTRY_TRIALS)
+        try:
+            while not (project.path / "rendering").exists():
+                assert process.poll() is None, process.communicate()[0]
+                time.sleep(0.05)
+            started = psutil.Process(process.pid).children(recursive=True)
+            programs = {Path(word).name for one in started for word in one.cmdline()[:3]}
+            ports = [port for one in started for port in one.net_connections("tcp")]
+        finally:
+            (project.path / "wait").unlink()
+            output = process.communicate()[0]
+        assert select.select([proxy], [], [], 0)[0] == []
+    assert (process.returncode, project.report()["images"]["generated"]) == (0, 32), output
+    assert programs & {"gcs_server", "dashboard.py"} == {"gcs_server"}
+    assert {port.laddr.ip.removeprefix("::ffff:") for port in ports} == {"127.0.0.1"}
+    alive = psutil.wait_procs(started, timeout=30)[1]
+    assert [one for one in alive if one.status() != psutil.STATUS_ZOMBIE] == []

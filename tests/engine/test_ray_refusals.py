@@ -2,6 +2,7 @@
 
 import socket
 import sys
+from dataclasses import replace
 from types import SimpleNamespace
 from unittest.mock import MagicMock
 
@@ -10,6 +11,7 @@ import pytest
 from arena_bench.engine import ray_actor, ray_workers
 from arena_bench.engine.ray_actor import Actor, Credentials
 from arena_bench.errors import InputError
+from arena_bench.metrics.base import Metric
 from arena_bench.settings import Settings
 
 
@@ -31,12 +33,13 @@ def ray(monkeypatch):
     errors = {error.__name__: error for error in (RayError, GetTimeoutError, RayTaskError)}
     ray = MagicMock(exceptions=SimpleNamespace(**errors))
     ray.is_initialized.return_value = False
+    ray.get.return_value = None, {}
     ray.nodes.return_value = [{"Alive": True, "NodeID": "a", "Resources": {"CPU": 8, "GPU": 3}}]
     ray.cluster_resources.return_value = {"CPU": 8, "GPU": 3}
     ray.available_resources.return_value = {"CPU": 8, "GPU": 2}
     for name in ("", ".util", ".util.scheduling_strategies"):
         monkeypatch.setitem(sys.modules, f"ray{name}", ray)
-    monkeypatch.setattr(ray_workers, "patch", MagicMock())
+    monkeypatch.setattr(ray_workers, "kept_to_this_machine", MagicMock())
     return ray
 
 
@@ -48,7 +51,7 @@ def head():
 
 def refusal(**settings):
     with pytest.raises(InputError) as raised:
-        ray_workers.start_ray_workers(Settings(**settings), {})
+        ray_workers.start_ray_workers(Settings(**settings), (None, {}))
     return str(raised.value)
 
 
@@ -63,7 +66,9 @@ def refusal(**settings):
 )
 def test_where_workers_go(ray, head, monkeypatch, is_local, device, here, gpus):
     monkeypatch.setattr(ray_workers, "choose_device", lambda _: here)
-    ray_workers.start_ray_workers(Settings(ray="local" if is_local else head, device=device), {})
+    ray_workers.start_ray_workers(
+        Settings(ray="local" if is_local else head, device=device), (None, {})
+    )
     options = ray.remote.return_value.options
     assert [call.kwargs.get("num_gpus", 0) for call in options.call_args_list] == gpus
     assert options().remote().open.remote.call_args.args[-1] == any(gpus)
@@ -118,6 +123,14 @@ def test_a_dead_address_is_refused_without_waiting_for_ray(ray, scheme):
 def test_a_client_that_cannot_join_is_told_why(ray, head, error, remedy):
     ray.init.side_effect = error
     assert remedy in refusal(ray=f"ray://{head}")
+
+
+@pytest.mark.parametrize("change", [{"definition": "other"}, {"probe": ((1, 0), (0, 2))}])
+def test_a_worker_with_another_version_of_a_metric_is_refused(ray, head, change):
+    ours = Metric("ours", True, "", "same", load=None, probe=((1, 0), (0, 1)))
+    ray.get.return_value = None, {"ours": replace(ours, **change)}
+    with pytest.raises(InputError, match="has different weights for ours"):
+        ray_workers.start_ray_workers(Settings(ray=head), (None, {"ours": ours}))
 
 
 def test_the_callers_own_ray_is_left_running(ray, head):

@@ -7,18 +7,11 @@ import pytest
 from arena_bench import api
 from tests.support import painters
 from tests.support.images_server import ImagesServer
-from tests.support.project import IMAGES, REPOSITORY, spec, text_of
+from tests.support.project import IMAGES, spec, text_of
 
 STORE = "--arena-store=store"
 ENTRY_TRIALS = ("-k", "entry_trial")
 CHANGED = "not the one that made the images"
-CHANGES_ON_WORKERS = """
-import sys
-def generate(prompts, seeds):
-    on_worker = "pytest" not in sys.modules
-    return [image.rotate(180 * on_worker) for image in clean(prompts, seeds)]
-generate.fingerprint = "v1"
-"""
 
 
 class Model:
@@ -157,13 +150,3 @@ def test_an_endpoint_that_ignores_seeds_is_asked_anew_and_loses_no_image(project
     assert (result.ret, project.report()["images"]) == (0, {"generated": 32, "reused": 0})
     assert re.search(r"\d+ more images .* does not repeat an image", text_of(result))
     assert before.items() < stored(project).items()
-
-
-def test_the_check_runs_on_ray_workers_too(project, monkeypatch):
-    monkeypatch.setenv("PYTHONPATH", str(REPOSITORY))
-    model = project.write_model(CHANGES_ON_WORKERS)
-    project.run(model, STORE, *ENTRY_TRIALS)
-    process = project.start(model, STORE, *ENTRY_TRIALS, "--arena-ray=local", "--arena-device=cpu")
-    output = process.communicate()[0]
-    assert process.returncode == 4, output
-    assert CHANGED in output

@@ -14,7 +14,7 @@ from PIL import ImageEnhance, ImageFilter
 from arena_bench.collection.images import load_image
 from arena_bench.collection.loading import load_collection
 from arena_bench.collection.originals import open_originals
-from arena_bench.metrics.hubness import correct, pull_among_works
+from arena_bench.metrics.attribution import correct, pull_among_works
 from arena_bench.settings import Settings
 from tests.metrics.pictures import load_scorer
 
@@ -69,7 +69,7 @@ def print_attribution(closeness, artists):
     for name, rows, gallery, sources in trials(closeness, artists, np.random.default_rng(1)):
         scores, names = rows[:, gallery], artists[gallery]
         pull = pull_among_works(closeness[gallery, 0][:, gallery], names[:, None] != names)
-        tables = np.stack([scores, scores - scores.mean(0), correct(scores, pull, True)])
+        tables = np.stack([scores, scores - scores.mean(0), correct(scores, pull)])
         nearest = gallery[tables.argmax(2)]
         by_artist = artists[nearest] == artists[sources]
         hits[name].append((by_artist if "unseen" in name else nearest == sources).mean(1))

@@ -8,7 +8,7 @@ from unittest.mock import patch
 
 import torch
 
-from arena_bench.metrics.registry import PUBLISHED
+from arena_bench.metrics.registry import METRICS
 from arena_bench.metrics.tensors import read_tensors
 from arena_bench.metrics.trained import tuning_of
 
@@ -57,7 +57,7 @@ def tuning_with(metric, path, change, seed):
 def main(metrics):
     alexnet = Path(os.environ["ARENA_TEST_DATA"], "oracle/lpips/alexnet-features.safetensors")
     for metric in metrics:
-        path = alexnet if metric == "lpips" else PUBLISHED[metric].cached()
+        path = alexnet if metric == "lpips" else METRICS[metric].weights.cached()
         seeds = range(2 if metric in ("clip", "dino") else 20)
         for kind, change in (TRAINED | RANDOM).items():
             found = [

@@ -6,9 +6,8 @@ import torch
 from arena_bench.errors import InputError
 from arena_bench.metrics import clip, clip_text
 from arena_bench.metrics.clip_memory import RememberedClip
-from arena_bench.metrics.registry import PUBLISHED
+from arena_bench.metrics.registry import METRICS
 from arena_bench.metrics.tensors import read_tensors
-from arena_bench.metrics.weights import find_weights
 from arena_bench.settings import Settings
 
 TEXTS = ["a boat", "two lovers in a close embrace under a tree", "a cat"]
@@ -16,7 +15,7 @@ TEXTS = ["a boat", "two lovers in a close embrace under a tree", "a cat"]
 
 @pytest.fixture(scope="module")
 def tensors():
-    return read_tensors(find_weights("clip", PUBLISHED["clip"], None)[0])
+    return read_tensors(METRICS["clip"].weights.find("clip", None)[0])
 
 
 @pytest.fixture

@@ -9,14 +9,14 @@ from safetensors.torch import load_file
 
 from arena_bench.canary.painter import paint
 from arena_bench.canary.studio import WORKS
-from arena_bench.metrics.registry import PUBLISHED
+from arena_bench.metrics.registry import METRICS
 from arena_bench.settings import Settings
 from tests.metrics.pictures import picture, score_table
 
 
 def test_scores_equal_covariances_of_timms_own_network(gram):
     network = timm.create_model("resnet18").eval()
-    network.load_state_dict(load_file(PUBLISHED["gram"].cached()))
+    network.load_state_dict(load_file(METRICS["gram"].weights.cached()))
     images = [picture(1), picture(2)]
     pixels = (np.stack(images) / 255 - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]
     with torch.inference_mode():

@@ -8,7 +8,7 @@ from safetensors.torch import load_file, save_file
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from arena_bench.metrics import precision
-from arena_bench.metrics.registry import PUBLISHED
+from arena_bench.metrics.registry import METRICS
 from tests.metrics.pictures import load_scorer, picture, score_table
 
 FLAGS = (torch.backends.mkldnn.matmul, torch.backends.mkldnn.conv)
@@ -88,6 +88,6 @@ class TestOnCuda:
         assert torch.backends.cuda.matmul.fp32_precision == products
 
     def test_a_users_copy_of_the_weights_is_accepted(self, gram, tmp_path):
-        save_file(load_file(PUBLISHED["gram"].cached()), tmp_path / "copy", {"copied": "yes"})
+        save_file(load_file(METRICS["gram"].weights.cached()), tmp_path / "copy", {"copied": "yes"})
         scorer = load_scorer("gram", tmp_path / "copy", "cuda")
         assert score_table(scorer, [picture(1)], [picture(1)]) == pytest.approx(1, abs=1e-5)

@@ -9,16 +9,15 @@ import torch
 
 from arena_bench.errors import RunError
 from arena_bench.metrics.base import MAX_VECTOR_SIZE
-from arena_bench.metrics.encoder import Encoder
-from arena_bench.metrics.scorer import FeatureScorer
-from arena_bench.metrics.sketch import CountSketch
+from arena_bench.metrics.encoder import PixelEncoder
+from arena_bench.metrics.scorer import CountSketch, FeatureScorer
 from tests.metrics.pictures import as_original, load_scorer, picture, score_table
 
 SIZE = (32, 32)
 FEATURE_BYTES = 32 * 32 * 3 * 4
 
 
-class PixelEncoder(Encoder):
+class PlainPixels(PixelEncoder):
     """Its features are the pixels. It counts them, and runs out of memory past `room` pictures."""
 
     is_distance = True
@@ -63,7 +62,7 @@ def test_an_image_measures_the_same_in_any_company(name, request):
 
 
 def test_an_original_is_encoded_once_for_each_size():
-    encoder = PixelEncoder()
+    encoder = PlainPixels()
     scorer = FeatureScorer(encoder, "cpu")
     for _ in range(3):
         score_table(scorer, [picture(1, SIZE), picture(2, (40, 40))], pictures(5, first=10))
@@ -72,16 +71,16 @@ def test_an_original_is_encoded_once_for_each_size():
 
 def test_a_gallery_larger_than_the_cache_is_not_encoded_for_each_image():
     images, gallery = pictures(20), pictures(30, first=100)
-    encoder = PixelEncoder()
+    encoder = PlainPixels()
     scores = score_table(FeatureScorer(encoder, "cpu", 20 * FEATURE_BYTES), images, gallery)
     # Two groups of ten images. The second finds twenty originals still kept.
     assert encoder.encoded == 20 + 30 + 10
-    roomy = score_table(FeatureScorer(PixelEncoder(), "cpu"), images, gallery)
+    roomy = score_table(FeatureScorer(PlainPixels(), "cpu"), images, gallery)
     assert scores == pytest.approx(roomy, abs=1e-5)
 
 
 def test_features_in_memory_stay_bounded(monkeypatch):
-    scorer = FeatureScorer(PixelEncoder(), "cpu", 20 * FEATURE_BYTES)
+    scorer = FeatureScorer(PlainPixels(), "cpu", 20 * FEATURE_BYTES)
     encode, alive, counts = scorer._encode, weakref.WeakSet(), []
 
     def watched(*arguments):
@@ -99,16 +98,16 @@ def test_features_in_memory_stay_bounded(monkeypatch):
 
 def test_features_larger_than_the_whole_cache_are_still_scored():
     pair = pictures(2), pictures(2, first=5)
-    cramped = score_table(FeatureScorer(PixelEncoder(), "cpu", cache_bytes=1), *pair)
-    assert cramped == pytest.approx(score_table(FeatureScorer(PixelEncoder(), "cpu"), *pair), 1e-5)
+    cramped = score_table(FeatureScorer(PlainPixels(), "cpu", cache_bytes=1), *pair)
+    assert cramped == pytest.approx(score_table(FeatureScorer(PlainPixels(), "cpu"), *pair), 1e-5)
 
 
 def test_running_out_of_memory_shrinks_the_batch_and_then_says_so(monkeypatch):
     monkeypatch.setattr("arena_bench.metrics.scorer.free_memory", lambda: None)
     images = [picture(seed, (224, 224)) for seed in range(3)]
-    assert len(FeatureScorer(PixelEncoder(room=1), "cpu").measure(images, [[]] * 3)) == 3
+    assert len(FeatureScorer(PlainPixels(room=1), "cpu").measure(images, [[]] * 3)) == 3
     with pytest.raises(RunError, match="Out of memory on cpu while scoring"):
-        FeatureScorer(PixelEncoder(room=0), "cpu").measure(images, [[]] * 3)
+        FeatureScorer(PlainPixels(room=0), "cpu").measure(images, [[]] * 3)
 
 
 def test_a_models_reduced_precision_neither_reaches_scores_nor_is_lost(gram, request):

@@ -3,7 +3,7 @@ from safetensors.torch import load_file, save_file
 
 from arena_bench.errors import InputError
 from arena_bench.metrics import trained
-from arena_bench.metrics.registry import PUBLISHED
+from arena_bench.metrics.registry import METRICS
 from tests.metrics.pictures import load_scorer, picture, score_table
 from tests.metrics.random_weights import RANDOM, TRAINED, changed
 from tests.support.project import text_of
@@ -13,7 +13,7 @@ from tests.support.project import text_of
 def weights_with(request, tmp_path):
     def save(metric, change):
         request.getfixturevalue(metric)
-        real = PUBLISHED[metric].cached()
+        real = METRICS[metric].weights.cached()
         if metric == "lpips":
             real = request.getfixturevalue("alexnet_weights")
         save_file(changed(load_file(real), change), tmp_path / "weights", {"retouched": "yes"})
@@ -33,7 +33,7 @@ def test_random_weights_are_refused(weights_with, metric, kind):
 
 @pytest.mark.parametrize(
     ("metric", "kind"),
-    [*(("gram", kind) for kind in TRAINED), ("lpips", "10% noise"), ("dino", "float16")],
+    [*(("gram", kind) for kind in TRAINED), ("lpips", "10% noise")],
 )
 def test_a_retouched_copy_is_accepted(weights_with, metric, kind):
     scorer = load_scorer(metric, weights_with(metric, TRAINED[kind]))

@@ -31,7 +31,7 @@ class Publisher(BaseHTTPRequestHandler):
         self.send_response(self.server.status)
         self.send_header("Content-Length", str(len(self.server.content)))
         self.send_header("ETag", f'"{SHA256}"')
-        self.send_header("X-Repo-Commit", registry.PUBLISHED["gram"].revision)
+        self.send_header("X-Repo-Commit", registry.METRICS["gram"].weights.revision)
         self.end_headers()
 
     def do_GET(self):
@@ -49,8 +49,11 @@ def publisher(monkeypatch, tmp_path):
         server.content, server.status, server.requests = CONTENT, 200, 0
         url = f"http://127.0.0.1:{server.server_port}"
         for name, changes in {"gram": {}, "lpips": {"folder_url": url}}.items():
-            published = dataclasses.replace(registry.PUBLISHED[name], sha256=SHA256, **changes)
-            monkeypatch.setitem(registry.PUBLISHED, name, published)
+            published = dataclasses.replace(
+                registry.METRICS[name].weights, sha256=SHA256, **changes
+            )
+            row = registry.METRICS[name]._replace(weights=published)
+            monkeypatch.setitem(registry.METRICS, name, row)
         download = huggingface_hub.hf_hub_download
         monkeypatch.setattr(
             huggingface_hub, "hf_hub_download", lambda *a, **k: download(*a, **k, endpoint=url)
@@ -67,7 +70,7 @@ def publisher(monkeypatch, tmp_path):
 
 @pytest.fixture
 def resnet_weights(gram):
-    return registry.PUBLISHED["gram"].cached()
+    return registry.METRICS["gram"].weights.cached()
 
 
 def files_holding(folder, content):
@@ -77,15 +80,18 @@ def files_holding(folder, content):
 def test_an_unknown_metric_suggests_the_nearest():
     with pytest.raises(InputError, match=r"(?s)'lpip'\. Did you mean 'lpips'.*'CLIP'.*'clip'\?"):
         check_metric_names(["gram", "lpip", "CLIP"])
-    with pytest.raises(InputError, match="No metric"):
-        check_metric_names([])
+
+
+def test_each_metric_has_a_setting_for_its_weights():
+    settings = {name for name in vars(Settings()) if name.endswith("_weights")}
+    assert settings == {f"{name}_weights" for name in registry.METRICS}
 
 
 @pytest.mark.parametrize("name", ["gram", "lpips"])
 def test_weights_are_downloaded_once(publisher, name):
     settings = Settings(metrics=(name,))
     [(label, size)] = pending_downloads(settings)
-    assert (label.split()[0], size) == (name, registry.PUBLISHED[name].size)
+    assert (label.split()[0], size) == (name, registry.METRICS[name].weights.size)
     assert publisher.requests == 0
     assert open_metrics(settings)[name].weights_sha256 == SHA256
     requests = publisher.requests
@@ -105,7 +111,7 @@ def test_a_broken_download_is_not_kept(publisher, tmp_path, name):
 @pytest.mark.parametrize("name", ["gram", "lpips"])
 def test_a_damaged_copy_is_replaced(publisher, name):
     open_metrics(Settings(metrics=(name,)))
-    path = registry.PUBLISHED[name].cached()
+    path = registry.METRICS[name].weights.cached()
     path.chmod(0o644)
     path.write_bytes(CONTENT[:5])
     open_metrics(Settings(metrics=(name,)))
@@ -126,7 +132,7 @@ def test_all_missing_weights_are_listed_with_their_remedies(publisher, tmp_path)
         open_metrics(Settings(metrics=("gram", "lpips", "csd"), csd_weights=tmp_path / "absent"))
     for problem, name in zip(raised.value.problems, ["gram", "lpips", "csd"], strict=True):
         assert f"--arena-{name}-weights" in problem
-        assert registry.PUBLISHED[name].origin in problem
+        assert registry.METRICS[name].weights.origin in problem
 
 
 def test_the_definition_follows_the_weights_and_not_their_place(resnet_weights, tmp_path):
@@ -184,4 +190,4 @@ def test_opening_imports_no_torch_and_gives_metrics_that_travel(gram):
         "assert 'torch' not in sys.modules"
     )
     output = subprocess.run([sys.executable, "-c", script], check=True, capture_output=True).stdout
-    assert pickle.loads(output)["gram"].weights_sha256 == registry.PUBLISHED["gram"].sha256
+    assert pickle.loads(output)["gram"].weights_sha256 == registry.METRICS["gram"].weights.sha256

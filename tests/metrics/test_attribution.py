@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena_bench.metrics.hubness import correct, pull_among_works
+from arena_bench.metrics.attribution import correct, pull_among_works
 
 tables = st.builds(
     lambda seed, images, works: np.random.default_rng(seed).random((images, works)),
@@ -15,15 +15,14 @@ tables = st.builds(
 
 def nearest(scores, pull=None):
     pull = np.zeros(scores.shape[1]) if pull is None else np.array(pull)
-    return list(correct(scores, pull, higher_is_closer=True).argmax(1))
+    return list(correct(scores, pull).argmax(1))
 
 
 @given(tables)
-def test_direction_and_order_do_not_matter(scores):
+def test_order_does_not_matter(scores):
     pull = scores[0] - scores[0].mean()
-    corrected = correct(scores, pull, True)
-    assert correct(-scores, -pull, False) == pytest.approx(-corrected)
-    assert correct(scores[::-1, ::-1], pull[::-1], True) == pytest.approx(corrected[::-1, ::-1])
+    corrected = correct(scores, pull)
+    assert correct(scores[::-1, ::-1], pull[::-1]) == pytest.approx(corrected[::-1, ::-1])
     assert corrected.mean(1) == pytest.approx(scores.mean(1))
 
 
