@@ -94,7 +94,7 @@ def test_an_invalid_image_is_an_error_of_its_cases_and_is_not_stored(project):
     model = project.write_model(THIRD_BATCH.format(fault=fault))
     result = project.run(model, STORE)
     assert_error(project, result, "No valid image for")
-    assert result.parseoutcomes()["errors"] == 3
+    assert result.parseoutcomes()["errors"] == 5
     assert len(stored(project)) == IMAGES - 2
 
 

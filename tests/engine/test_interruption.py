@@ -37,8 +37,10 @@ generate.fingerprint = "leaky"
 def processes():
     """Forks from a server that has imported torch, so that a start costs little."""
     context = multiprocessing.get_context("forkserver")
-    heavy = ["pytest", "scipy.special", "arena_bench.plugin.run", "arena_bench.metrics.gram"]
-    context.set_forkserver_preload(heavy)
+    ours = ["plugin.run", "metrics.gram", "metrics.trained", "canary.plants", "generators.function"]
+    libraries = ["pytest", "pytest_benchmark.plugin", "huggingface_hub.file_download", "jinja2"]
+    libraries += ["scipy.special", "scipy.ndimage"]
+    context.set_forkserver_preload([*libraries, *(f"arena_bench.{name}" for name in ours)])
     return context
 
 
@@ -66,8 +68,8 @@ def wait_for_images(project, process, count):
 
 def test_killed_at_twenty_random_moments_a_run_resumes_to_the_same_result(project, processes):
     model, chance = project.write_model(LOGGED), random.Random(0)
-    project.run("leaky", "--arena-out=whole")
-    project.run("clean")
+    project.run("leaky")
+    whole = project.report()
     for stop in [signal.SIGKILL, signal.SIGTERM] * 10:
         process = start(processes, project, model, "--arena-store=store")
         wait_for_images(project, process, len(rendered(project)) + chance.randint(1, 16))
@@ -78,7 +80,7 @@ def test_killed_at_twenty_random_moments_a_run_resumes_to_the_same_result(projec
     kept = len(list((project.path / "store").rglob("*.png")))
     assert kept > 0
     assert project.run(model, "--arena-store=store").ret == 1
-    resumed, whole = project.report(), project.report("whole")
+    resumed = project.report()
     assert resumed["images"] == {"generated": IMAGES - kept, "reused": kept}
     assert verdicts(resumed) == verdicts(whole)
     assert round_scores(resumed) == pytest.approx(round_scores(whole), abs=1e-5)
