@@ -10,7 +10,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
-from statistics import fmean
 
 from arena_bench.errors import InputError
 from arena_bench.files import cache_folder, digest_of, write_atomically
@@ -90,6 +89,6 @@ def same_probe(first: Sequence[Sequence[float]], other: Sequence[Sequence[float]
     """Whether two probes differ by no more than rounding."""
     if len(first) != len(other) or len({*map(len, first), *map(len, other)}) > 1:
         return False
-    centre = [fmean(column) for column in zip(*first, strict=True)]
+    centre = [sum(column) / len(first) for column in zip(*first, strict=True)]
     spread = sum(math.dist(row, centre) for row in first)
     return sum(map(math.dist, first, other)) <= _ROUNDING * spread

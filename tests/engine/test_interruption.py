@@ -39,8 +39,9 @@ def processes():
     context = multiprocessing.get_context("forkserver")
     ours = ["plugin.run", "metrics.gram", "metrics.trained", "canary.plants", "generators.function"]
     libraries = ["pytest", "pytest_benchmark.plugin", "huggingface_hub.file_download", "jinja2"]
-    libraries += ["scipy.special", "scipy.ndimage"]
-    context.set_forkserver_preload([*libraries, *(f"arena_bench.{name}" for name in ours)])
+    context.set_forkserver_preload(
+        [*libraries, "scipy.special", *(f"arena_bench.{name}" for name in ours)]
+    )
     return context
 
 
