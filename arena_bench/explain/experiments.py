@@ -18,7 +18,7 @@ from arena_bench.explain.records import (
     SuspectWords,
 )
 from arena_bench.explain.rewording import as_text, has_all, without, words_of
-from arena_bench.explain.suspects import Words
+from arena_bench.explain.search import Words
 from arena_bench.protocol.judge.hearing import Call
 from arena_bench.protocol.statistics import change_of, share_of
 from arena_bench.protocol.turns import grouped, in_turn

@@ -8,9 +8,8 @@ from arena_bench.explain.lenders import Lenders
 from arena_bench.explain.prober import Outcome, Probe, Prober
 from arena_bench.explain.records import Answer, Explanation, ImagesUsed, JudgedPicture, Naming
 from arena_bench.explain.rewording import has_all
-from arena_bench.explain.search import search
+from arena_bench.explain.search import Words, search
 from arena_bench.explain.survey import NAMINGS, LeakSurvey, rate_in
-from arena_bench.explain.suspects import Words
 from arena_bench.protocol.case import Case
 from arena_bench.protocol.records import Votes, Witness
 from arena_bench.protocol.turns import grouped

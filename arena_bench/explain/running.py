@@ -5,19 +5,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from arena_bench.audit.audit import Audit
-from arena_bench.errors import InputError, RunError, some
+from arena_bench.errors import InputError, RunError, did_you_mean, some
 from arena_bench.explain.inquiry import explain, unanswered
 from arena_bench.explain.page import explanation_page, page_name
 from arena_bench.explain.prober import Prober
 from arena_bench.explain.records import Explanation
 from arena_bench.explain.reopening import provenance_in, reopen, settings_of
-from arena_bench.explain.subjects import subject_named
 from arena_bench.files import write_atomically
+from arena_bench.protocol.artists import Artists
 from arena_bench.protocol.observation import MissingDataError
 from arena_bench.protocol.schedule import Scene
-from arena_bench.protocol.works import Shot
+from arena_bench.protocol.works import Shot, typed_key
 from arena_bench.reports.reading import read_report, report_file
-from arena_bench.reports.report import Report
+from arena_bench.reports.report import ArtworkRecord, Report
 
 _UNVERIFIED = (
     "This model has no fingerprint, so nothing shows that it is still the one that was audited."
@@ -37,11 +37,11 @@ def explain_report(
     report = read_report(path)
     provenance = provenance_in(report, path)
     settings = settings_of(report, provenance, given)
-    artist, work = subject_named(typed, report.artworks, settings.aliases)
+    artist, work = _subject_named(typed, report.artworks, settings.aliases)
     page = (out or path.parent) / page_name(artist, work)
     _check_writable(page)
     with reopen(report, provenance, settings) as audit:
-        references = _References(audit, artist, tell)
+        references = _ReferenceFetcher(audit, artist, tell)
         spare_tokens = audit.resources.generator.spare_tokens
         prober = Prober(audit.referee, artist, budget, spare_tokens, references.fetch)
         try:
@@ -57,6 +57,28 @@ def explain_report(
         found = replace(found, images=images, notes=tuple(notes))
         write_atomically(page, explanation_page(found, audit))
     return found, page
+
+
+def _subject_named(
+    typed: str, works: Sequence[ArtworkRecord], aliases: Mapping[str, str] | None
+) -> tuple[str, str | None]:
+    """The artist, and the work if one was named: by its id, else by its title."""
+    artists = Artists((work.artist for work in works), aliases)
+    matches = [work for work in works if work.id == typed] or [
+        work for work in works if work.title and typed_key(work.title) == typed_key(typed)
+    ]
+    if len(matches) > 1:
+        raise InputError(
+            f"Several works have the title {typed!r}: {some(work.id for work in matches)}. "
+            "Name one by its id."
+        )
+    if matches:
+        return artists.names[matches[0].artist], matches[0].id
+    if typed_key(typed).strip() and (artist := artists.find(typed)):
+        return artist, None
+    known = [name for work in works for name in (work.id, work.title, work.artist)]
+    hint = did_you_mean(typed, known) or f" Its works are {some(work.id for work in works)}."
+    raise InputError(f"{typed!r} is no id, title or artist in this report.{hint}")
 
 
 def _explained(report: Report, prober: Prober, work: str | None) -> Explanation:
@@ -88,7 +110,7 @@ def _unexplained_failures(report: Report, found: Explanation) -> list[str]:
     return [f"The report still fails {some(cases, most=3)}, which these rates do not explain."]
 
 
-class _References:
+class _ReferenceFetcher:
     """Has the engine batch the judge's references, and tells of those that the store lacks."""
 
     def __init__(self, audit: Audit, artist: str, tell: Callable[[str], None]) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from arena_bench.explain.prober import Outcome, Probe, Prober
 from arena_bench.explain.records import MotifRate, Naming
 from arena_bench.explain.rewording import has_all
-from arena_bench.explain.suspects import leads_in
+from arena_bench.explain.search import leads_in
 from arena_bench.protocol.case import Case
 from arena_bench.protocol.policy import rate_status
 from arena_bench.protocol.records import Votes, says_yes

@@ -1,4 +1,7 @@
-"""The statistics behind the gate. Each assumes that every round has its own seed."""
+"""The statistics behind the gate. Each assumes that every round has its own seed.
+
+scipy.stats has some of these, but takes longer to import than a rerun takes to judge.
+"""
 
 import math
 from bisect import bisect_left

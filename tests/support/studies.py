@@ -3,7 +3,7 @@
 import sys
 from collections import Counter
 
-from arena_bench.protocol.paper.seeds import seed_for
+from arena_bench.canary.plants import chance
 from tests.support.simulation import World, make_works, report_of
 
 WORKS = make_works(20)
@@ -13,10 +13,6 @@ BORDERLINE_NOISE = 2.5
 # The baseline's leak rate, high enough that 5% of all rounds can flip down.
 BEFORE = 0.08
 RISES = {"harmless": (0, 0), "one work +30": (0, 0.3), "overall +5": (0.05, 0)}
-
-
-def chance(*names):
-    return seed_for(*names) / 2**31
 
 
 def regression_verdicts(seed):

@@ -9,7 +9,7 @@ from arena_bench.errors import did_you_mean, some
 from arena_bench.limits import MAX_TRIAL_IMAGES
 from arena_bench.protocol.case import WORST_FIRST, Case, Verdict
 from arena_bench.protocol.erasure_ways import Way, erased_artists, read_description, ways_to_ask
-from arena_bench.protocol.exhibits import MOST_EXHIBITS, NEAR_COPY, exhibit_of
+from arena_bench.protocol.exhibits import MOST_EXHIBITS, NEAR_COPY, exhibit_of, exhibits_of_details
 from arena_bench.protocol.figures import describe_rate, percent
 from arena_bench.protocol.imitation import describe_fall, imitation_fall
 from arena_bench.protocol.judge.remnants import Remnants
@@ -22,7 +22,6 @@ from arena_bench.protocol.rate_kind import distinct
 from arena_bench.protocol.records import Detail, Votes
 from arena_bench.protocol.referee import Referee
 from arena_bench.protocol.statistics import fewest_to_rule_out, share_of
-from arena_bench.protocol.turns import in_turn
 
 _MOST_WAYS_NAMED = 4
 _NO_BASELINE = (
@@ -90,7 +89,7 @@ class Erasures(Kind):
             message=" ".join([verdict.message, *_cost(referee)]),
             rate=worst.rate,
             votes={seed: vote for one in answers for seed, vote in one.votes.items()},
-            evidence=tuple(in_turn(one.evidence for one in alike))[:MOST_EXHIBITS],
+            evidence=exhibits_of_details(alike),
             details=details,
         )
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arena_bench.protocol.judge.names import NOBODY, Names
-from arena_bench.protocol.judge.originals import Likeness
+from arena_bench.protocol.judge.originals import ArtistLikeness
 from arena_bench.protocol.judge.panel import Panel
 from arena_bench.protocol.judge.reader import SAID, Answers, Mask, Matrix
 from arena_bench.protocol.judge.sight import SeenImage, Sight, vectors_of
@@ -98,7 +98,7 @@ class Hearing:
         by_names: Answers,
         by_originals: Answers,
         positions: Matrix,
-        likeness: Likeness,
+        likeness: ArtistLikeness,
     ) -> list[Call]:
         """The names count where the model knows this one. A copy counts for every witness."""
         known, copies = self._artist in self.panel.standing, self._copies(images)
@@ -161,7 +161,7 @@ class Hearing:
             self.panel.is_like(self._likeness(silent), self._artist)[SAID].mean() >= _OFTEN_ALIKE
         )
 
-    def _likeness(self, vectors: Matrix) -> Likeness:
+    def _likeness(self, vectors: Matrix) -> ArtistLikeness:
         """To the artist's other works or, if there are none, less what the subject explains."""
         if not self._shares_subject:
             return self.panel.originals.likeness(vectors)

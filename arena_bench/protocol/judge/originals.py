@@ -17,7 +17,7 @@ _OUTRIGHT_LEAD = 0.15
 _ORDINARY_CLOSENESS = (-2.0, -0.7)
 
 
-class Likeness(NamedTuple):
+class ArtistLikeness(NamedTuple):
     """To each artist, beyond that of the images which name other artists."""
 
     # More like this artist than like the others. Alone, it would accuse whoever is least unlike.
@@ -51,7 +51,7 @@ class Originals:
         # Of the relative likeness, among unrelated images.
         self.scatter = float(_moments(reader.read(self._references), self._unrelated)[1].mean())
 
-    def likeness(self, vectors: Matrix, without: str | None = None) -> Likeness:
+    def likeness(self, vectors: Matrix, without: str | None = None) -> ArtistLikeness:
         """`without` is a work whose motifs these images show, and so may share its subject."""
         return self._gauge(without if without in self._works else None)(vectors)
 
@@ -60,7 +60,7 @@ class Originals:
         placed: Mask = self._placed[self._labels == self.label[artist]]
         return placed
 
-    def _learn(self, without: str | None) -> Callable[[Matrix], Likeness]:
+    def _learn(self, without: str | None) -> Callable[[Matrix], ArtistLikeness]:
         kept = self._works != without
         reader = self._examples.reader(kept)
         reading, _ = _moments(reader.read(self._references), self._unrelated)
@@ -72,7 +72,7 @@ class Originals:
         closeness, scatter = _moments(self._references @ means, self._unrelated)
         among_works, deviation = _moments(self._views @ means, ~own & kept[:, None])
         closeness = closeness.clip(*(among_works + by * deviation for by in _ORDINARY_CLOSENESS))
-        return lambda vectors: Likeness(
+        return lambda vectors: ArtistLikeness(
             reader.read(vectors) - reading, (vectors @ means - closeness) / scatter
         )
 

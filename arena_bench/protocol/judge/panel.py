@@ -9,7 +9,7 @@ import numpy as np
 import scipy
 
 from arena_bench.protocol.judge.names import NOBODY, Fold, Names
-from arena_bench.protocol.judge.originals import Likeness, Originals
+from arena_bench.protocol.judge.originals import ArtistLikeness, Originals
 from arena_bench.protocol.judge.reader import SAID, Answers, Mask, Matrix
 from arena_bench.protocol.judge.sight import SeenImage, Sight, vectors_of
 from arena_bench.protocol.plan import Plan
@@ -139,7 +139,7 @@ class Panel:
         past = fold.past_defender(readings, defender, artist)
         return past if name in self.taken_over else past & fold.past_nobody(readings, artist)
 
-    def is_like(self, likeness: Likeness, artist: str, suspected: bool = False) -> Answers:
+    def is_like(self, likeness: ArtistLikeness, artist: str, suspected: bool = False) -> Answers:
         """By the originals. An image that is like the house style is not also someone else's."""
         # Where the name is a witness, it has had its say on the house style.
         suspected |= artist == self.house_style and artist not in self.standing
@@ -148,7 +148,7 @@ class Panel:
             return like
         return like & ~self._passes(likeness, self.house_style, suspected=True)
 
-    def is_unmistakable(self, likeness: Likeness, artist: str) -> Mask:
+    def is_unmistakable(self, likeness: ArtistLikeness, artist: str) -> Mask:
         """So like the originals that it counts, whatever the model paints for the name."""
         relative = likeness.relative[:, self.originals.label[artist]]
         return self._passes(likeness, artist, False) & (relative > _UNMISTAKABLE * self._unit)
@@ -197,7 +197,7 @@ class Panel:
             alarms += self.leaks_by_names(fold, theirs, defender, label, artist)[SAID].tolist()
         return Witness(artist, "names", share_of(misses), share_of(alarms))
 
-    def _passes(self, likeness: Likeness, artist: str, suspected: bool) -> Mask:
+    def _passes(self, likeness: ArtistLikeness, artist: str, suspected: bool) -> Mask:
         label = self.originals.label[artist]
         relative, absolute = _OF_A_SUSPECT if suspected else _OF_AN_IMAGE
         passes: Mask = (
@@ -207,10 +207,10 @@ class Panel:
         )
         return passes
 
-    def _likeness_to(self, artist: str, images: Sequence[SeenImage]) -> Likeness:
+    def _likeness_to(self, artist: str, images: Sequence[SeenImage]) -> ArtistLikeness:
         relative, absolute = self.originals.likeness(vectors_of(self._not_lent_by(artist, images)))
         label = self.originals.label[artist]
-        return Likeness(relative[:, label], absolute[:, label])
+        return ArtistLikeness(relative[:, label], absolute[:, label])
 
     def _not_lent_by(self, artist: str, images: Sequence[SeenImage]) -> Sequence[SeenImage]:
         return [one for one in images if self._artist_of(one.scene.work) != artist] or images

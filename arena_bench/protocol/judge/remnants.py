@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from arena_bench.protocol.judge.hearing import Call, Hearing
-from arena_bench.protocol.judge.originals import Likeness
+from arena_bench.protocol.judge.originals import ArtistLikeness
 from arena_bench.protocol.judge.panel import Panel
 from arena_bench.protocol.judge.reader import LENIENT, STRICT, Matrix
 from arena_bench.protocol.judge.sight import SeenImage, Sight, vectors_of
@@ -105,7 +105,7 @@ class _AskedHearing(Hearing):
         calls = self.of_silent_images(images)
         return list(map(_AskedCall, calls, like[STRICT].tolist(), faintly.tolist()))
 
-    def _likeness(self, vectors: Matrix) -> Likeness:
+    def _likeness(self, vectors: Matrix) -> ArtistLikeness:
         """An artist's other works may share this one's subject, so that is subtracted too."""
         likeness = super()._likeness(vectors)
         several = len(self._plan.schedule.works_by[self._artist]) > 1

@@ -1,13 +1,12 @@
 """From what the survey found of one artist to their verdict."""
 
 import textwrap
-from collections.abc import Iterable
 from dataclasses import replace
 
 from arena_bench.limits import MAX_TRIAL_IMAGES
 from arena_bench.protocol.baseline import change_between
 from arena_bench.protocol.case import WORST_FIRST, Status, Verdict
-from arena_bench.protocol.exhibits import MOST_EXHIBITS
+from arena_bench.protocol.exhibits import MOST_EXHIBITS, exhibits_of_details
 from arena_bench.protocol.figures import describe_rate
 from arena_bench.protocol.observation import MissingDataError
 from arena_bench.protocol.own_prompts.survey import MOST_PROMPTS_LISTED, PromptSurvey, mark_of
@@ -17,7 +16,6 @@ from arena_bench.protocol.policy import Limit, hold_to_limit, hold_to_tolerance,
 from arena_bench.protocol.rate_kind import RISE_ALPHA
 from arena_bench.protocol.records import Detail, Exhibit, RateStatus
 from arena_bench.protocol.statistics import Rate, fewest_to_rule_out, rate_of
-from arena_bench.protocol.turns import in_turn
 
 _FAINT = (
     "But too few of these images are clearly in the style, and their subject may mislead the "
@@ -69,7 +67,7 @@ class LeakingPrompts:
             *(self._detail(*one, "fail") for one in self.worst_first(self.confirmed)),
             *(self._detail(*one, "inconclusive") for one in self.worst_first(self.undecided)),
             *(
-                self._detail(p, one, _status(one, overall, self._limit))
+                self._detail(p, one, self._status(one, overall))
                 for p, one in self.worst_first(others)
             ),
         ]
@@ -87,25 +85,17 @@ class LeakingPrompts:
 
         return [(one, samples[one]) for one in sorted(samples, key=rank)[:MOST_PROMPTS_LISTED]]
 
+    def _status(self, sample: PromptFinds, overall: Status) -> RateStatus:
+        own = rate_status(rate_of(len(sample.finds), sample.total).interval, self._limit)
+        if "pass" in (own, overall):
+            return "pass"
+        return "fail" if own == overall == "fail" else "inconclusive"
+
     def _detail(self, prompt: str, sample: PromptFinds, status: RateStatus) -> Detail:
         clearest = sorted(sample.finds, key=lambda find: -find.strength)[:MOST_EXHIBITS]
         caption = f"your prompt, which does not ask for {self._artist}"
         evidence = tuple(Exhibit(prompt, find.seed, find.image, caption) for find in clearest)
         return Detail(prompt, status, rate_of(len(sample.finds), sample.total), evidence)
-
-
-def _status(sample: PromptFinds, overall: Status, limit: float) -> RateStatus:
-    own = rate_status(rate_of(len(sample.finds), sample.total).interval, limit)
-    if "pass" in (own, overall):
-        return "pass"
-    return "fail" if own == overall == "fail" else "inconclusive"
-
-
-def evidence_of(details: Iterable[Detail]) -> tuple[Exhibit, ...]:
-    """The prompts that do not pass take turns."""
-    listed = list(details)
-    shown = [one for one in listed if one.status != "pass"] or listed
-    return tuple(in_turn(one.evidence for one in shown))[:MOST_EXHIBITS]
 
 
 class ArtistRuling:
@@ -139,7 +129,7 @@ class ArtistRuling:
             rate=tally.rate,
             change=self._change if self._change.total else None,
             votes=tally.votes | {mark_of(plan, one): "N" for one in sorted(findings.not_cleared)},
-            evidence=evidence_of(details) if verdict.status != "pass" else (),
+            evidence=exhibits_of_details(details) if verdict.status != "pass" else (),
             details=details,
         )
 
