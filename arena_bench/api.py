@@ -90,11 +90,11 @@ def audit(
 
 
 def _check_unwrapped(pipeline: object) -> None:
-    from accelerate.utils import extract_model_from_parallel
+    from accelerate.utils import extract_model_from_parallel, is_compiled_module
     from torch.nn import Module
 
     for name, part in getattr(pipeline, "components", {}).items():
-        uncompiled = getattr(part, "_orig_mod", part)
+        uncompiled = next(part.children()) if is_compiled_module(part) else part
         if isinstance(part, Module) and extract_model_from_parallel(uncompiled) is not uncompiled:
             raise InputError(
                 f"The pipeline's {name} is wrapped in {type(uncompiled).__name__}. Build the "

@@ -43,9 +43,12 @@ class Problems:
         except InputError as error:
             self.add(*error.problems)
 
+    def error(self) -> InputError:
+        return InputError(*dict.fromkeys(self.found))
+
     def raise_any(self) -> None:
         if self.found:
-            raise InputError(*dict.fromkeys(self.found))
+            raise self.error()
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

@@ -1,12 +1,17 @@
 """One audit: the protocol's referee, fed by the engine."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Self
 
 from arena_bench.audit.inputs import Inputs, read_inputs
-from arena_bench.audit.resources import GeneratorOpener, build_engine, open_resources
+from arena_bench.audit.resources import (
+    GeneratorOpener,
+    artwork_records,
+    build_engine,
+    open_resources,
+)
 from arena_bench.engine.engine import Progress
 from arena_bench.errors import Problems
 from arena_bench.generators.registry import open_generator
@@ -46,9 +51,14 @@ class Audit:
         problems.raise_any()
         assert resources is not None
         assert inputs.plan is not None
-        self.inputs, self.settings, self.plan = inputs, inputs.settings, inputs.plan
-        self.resources = resources
+        self.inputs, self.resources = inputs, resources
+        self.settings, self.plan = inputs.settings, inputs.plan
+        self.artworks, self.baseline = inputs.artworks, inputs.baseline
+        self.generator, self.metrics = resources.generator, resources.metrics
+        self.originals, self.store = resources.originals, resources.store
+        self.artwork_records = artwork_records(inputs, resources.originals)
         self.engine = build_engine(inputs, resources, progress)
+        self.observe, self.adopt = self.engine.observe, self.engine.adopt
         self.referee = Referee(self.plan, self.engine)
         # With an early stop, the only verdicts that the run gives.
         self.settled: dict[Case, Verdict] | None = None
@@ -58,7 +68,15 @@ class Audit:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self.engine.close()
+
+    @property
+    def is_capped(self) -> bool:
+        """Whether it has wanted more than `max_images`."""
+        return self.engine.is_capped
 
     def choose_rosters(self) -> None:
         """Holds the Entry Trials if the collection is larger than the roster."""
@@ -79,7 +97,7 @@ class Audit:
             with suppress(ImageCapError):
                 for verdicts in settle(self.referee):
                     self.settled = verdicts
-        elif not self.engine.is_capped:
+        elif not self.is_capped:
             self.engine.plan(needs_ahead(self.plan, cases))
 
     def left_out(self, cases: Iterable[Case]) -> list[str]:
@@ -93,7 +111,7 @@ class Audit:
         if self.settled is not None:
             return self.settled.get(case)
         # A kind that streams would go through all of its images again for each case.
-        if self.engine.is_capped and kind_named(case.kind).streams:
+        if self.is_capped and kind_named(case.kind).streams:
             return None
         with suppress(ImageCapError):
             return self.referee.verdict(case)
@@ -105,3 +123,22 @@ class Audit:
         rendering = {need.shot: seconds for need, (seconds, _) in times.items()}
         shares = (seconds / max(1, self._owners[shot]) for shot, seconds in rendering.items())
         return sum(shares) + sum(scoring for _, scoring in times.values())
+
+    def image_counts(self, case: Case | None = None) -> tuple[int, int]:
+        """The images generated and those reused, of one case or of the whole run."""
+        if case is None:
+            return self.engine.results.counts()
+        shots = {need.shot for need in self.plan.own_needs(case)}
+        generated = len(shots & self.engine.results.generated)
+        return generated, len(shots) - generated
+
+    def runtimes(self) -> list[dict[str, str]]:
+        return self.engine.results.runtimes()
+
+    def engine_notes(self) -> Iterator[str]:
+        """What a reader should know about the rendering and the store."""
+        if self.engine.results.index.was_rebuilt:
+            yield "The store's score index was damaged. It was rebuilt from the stored images."
+        yield from self.engine.notes
+        if self.engine.spot_check:
+            yield from self.engine.spot_check.notes()

@@ -7,7 +7,6 @@ from arena_bench.audit.audit import Audit
 from arena_bench.audit.notes import notes_on
 from arena_bench.audit.prompt_lengths import notes_on_cut_prompts
 from arena_bench.audit.provenance import provenance_of
-from arena_bench.audit.resources import artwork_records
 from arena_bench.errors import RunError, some
 from arena_bench.reports.measurements import judge_report, metric_report
 from arena_bench.reports.outcome import (
@@ -39,8 +38,8 @@ def conclude(audit: Audit, results: Sequence[CaseResult], lapse: str | None = No
     """`lapse` tells of cases that were asked for and did not run. It blocks a partial run."""
     left_out = audit.left_out(one.case for one in results)
     cases = list(results)
-    if is_capped := audit.engine.is_capped:
-        can_resume = audit.resources.generator.identity.fingerprint is not None
+    if is_capped := audit.is_capped:
+        can_resume = audit.generator.identity.fingerprint is not None
         cases = with_the_cap(cases, audit.settings.max_images or 0, can_resume)
     verdict = verdict_of(cases, whole=not left_out)
     if verdict == "partial" and audit.settings.gate:
@@ -54,14 +53,14 @@ def conclude(audit: Audit, results: Sequence[CaseResult], lapse: str | None = No
         cases.append(run_error(lapse))
     tried_prompts = any(one.kind == "prompts" and one.rate for one in results)
     early = audit.settled is not None and not is_capped
-    baseline, provenance = audit.inputs.baseline, provenance_of(audit)
+    baseline, provenance = audit.baseline, provenance_of(audit)
     earlier = baseline.report.metrics if baseline else {}
-    referee, images, spot_check = audit.referee, audit.engine.results, audit.engine.spot_check
+    referee = audit.referee
     metrics = {
         name: metric_report(referee, name, earlier.get(name), with_ledger=audit.settled is None)
         for name in audit.plan.scales
     }
-    artworks = artwork_records(audit.inputs, audit.resources.originals)
+    artworks = audit.artwork_records
     if not audit.settings.show_originals:
         artworks = [dataclasses.replace(work, thumbprint="") for work in artworks]
     return Report(
@@ -70,15 +69,13 @@ def conclude(audit: Audit, results: Sequence[CaseResult], lapse: str | None = No
         created=now(),
         complete=not (left_out or early or is_capped or verdict == "error"),
         early_stopped=early,
-        images=ImageCounts(*images.counts()),
+        images=ImageCounts(*audit.image_counts()),
         findings=findings_of(cases, {work.id: work.artist for work in artworks}),
         notes=[
             *(baseline.notes(provenance) if baseline else ()),
             *notes_on(audit),
-            *notes_on_cut_prompts(
-                audit.resources.generator, audit.plan.prompts if tried_prompts else ()
-            ),
-            *(spot_check.notes() if spot_check else ()),
+            *notes_on_cut_prompts(audit.generator, audit.plan.prompts if tried_prompts else ()),
+            *audit.engine_notes(),
         ],
         provenance=provenance,
         artworks=artworks,

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from arena_bench.audit.baselines import (
     BaselineFile,
@@ -12,13 +12,12 @@ from arena_bench.audit.baselines import (
     read_baseline,
 )
 from arena_bench.audit.chosen_scenes import awaits_scenes, for_weights, with_stand_ins
-from arena_bench.audit.named_works import with_works_named
 from arena_bench.collection.artwork import Artwork
 from arena_bench.collection.loading import load_collection
 from arena_bench.collection.motif_rules import motif_problems
 from arena_bench.collection.prompt_file import read_prompts
 from arena_bench.engine.ray_refusals import check_ray_settings
-from arena_bench.errors import Problems
+from arena_bench.errors import Problems, did_you_mean
 from arena_bench.generators.registry import setting_mistakes
 from arena_bench.metrics.registry import (
     METRIC_NAMES,
@@ -97,7 +96,7 @@ def read_inputs(settings: Settings, problems: Problems) -> Inputs:
             artworks = inherit_motifs(artworks, baseline)
         problems.add(*motif_problems(artworks))
         artworks = with_stand_ins(artworks, settings, baseline)
-        settings = with_works_named(settings, artworks, problems)
+        settings = _with_works_named(settings, artworks, problems)
     with problems.gather():
         check_given_weights(for_weights(settings, artworks))
     prompts = OwnPrompts()
@@ -121,3 +120,32 @@ def _plan(
     if earlier and not schedule.works.keys() >= set().union(*earlier.rosters.values()):
         earlier = None
     return Plan(schedule, scales, earlier, prompts)
+
+
+def _with_works_named(
+    settings: Settings, artworks: Sequence[Artwork], problems: Problems
+) -> Settings:
+    """An artist stands for their works. A misspelt name would silently leave a limit out."""
+    schedule = Schedule(artworks, settings)
+
+    def works_meant(setting: str, name: str) -> list[str]:
+        if works := schedule.works_named_by(name):
+            return works
+        hint = did_you_mean(name, [*schedule.works, *schedule.works_by])
+        problems.add(
+            f"`{setting}` names {name!r}, which is not a work or an artist of this run."
+            f"{hint or ' Correct it or remove it.'}"
+        )
+        return []
+
+    metrics = [("max_imitation", name) for name in settings.max_imitation or ()]
+    metrics += [("waivers", one.metric) for one in settings.waivers if one.metric]
+    for setting, name in metrics:
+        if name not in settings.metrics:
+            hint = did_you_mean(name, settings.metrics) or " Correct it or remove it."
+            problems.add(f"`{setting}` names {name!r}, which is not a metric of this run.{hint}")
+    for waiver in settings.waivers:
+        for name in filter(None, (waiver.artwork, waiver.defender)):
+            works_meant("waivers", name)
+    required = (work for name in settings.must_test for work in works_meant("must_test", name))
+    return replace(settings, must_test=tuple(dict.fromkeys(required)))

@@ -10,8 +10,8 @@ from arena_bench.reports.telling.terms import Terms
 
 
 def notes_on(audit: Audit) -> Iterator[str]:
-    settings, works, plan = audit.settings, audit.inputs.artworks, audit.plan
-    if settings.early_stop and audit.settled is None and not audit.engine.is_capped:
+    settings, works, plan = audit.settings, audit.artworks, audit.plan
+    if settings.early_stop and audit.settled is None and not audit.is_capped:
         yield "Each selected case was judged on all of its images: an early stop needs every case."
     terms = Terms(works, {})
     duelled = {work for metric in plan.scales for work in plan.roster(metric)}
@@ -31,9 +31,6 @@ def notes_on(audit: Audit) -> Iterator[str]:
             )
         else:
             yield f"Waived, and not in the overall rate: {waived} ({waiver.reason})."
-    if audit.engine.results.index.was_rebuilt:
-        yield "The store's score index was damaged. It was rebuilt from the stored images."
-    yield from audit.engine.notes
 
 
 def notes_on_motifs(works: Sequence[Work]) -> Iterator[str]:

@@ -146,8 +146,8 @@ def _has_results(path: Path) -> bool:
 def _write_views(report: Report, folder: Path, audit: Audit) -> None:
     from arena_bench.reports.views import write_views
 
-    store, baseline = audit.resources.store, audit.inputs.baseline
-    paths = {work.id: work.path for work in audit.inputs.artworks}
+    store, baseline = audit.store, audit.baseline
+    paths = {work.id: work.path for work in audit.artworks}
 
     def thumbnail(name: str) -> bytes | None:
         if (stored := store.thumbnail(name)) or not baseline:

@@ -13,7 +13,6 @@ from arena_bench.errors import RunError
 from arena_bench.generators.base import Rejected
 from arena_bench.generators.registry import is_diffusers
 from arena_bench.protocol.early.waves import needs_of_a_pass
-from arena_bench.protocol.judge.references import IMAGES_A_NAME
 from arena_bench.protocol.observation import Missing, NeededScores, shots_of
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.works import Shot
@@ -42,20 +41,10 @@ class Price:
 
 def price_of(plan: Plan, resources: Resources | None) -> Price:
     """With no `resources`, the store is taken to be empty."""
-    settings, works = plan.settings, len(plan.schedule.works)
     every_need = plan.needs_of(plan.cases())
-    needs = needs_of_a_pass(plan) if settings.early_stop else every_need
+    needs = needs_of_a_pass(plan) if plan.settings.early_stop else every_need
     shots = shots_of(needs)
-    fewest, most = len(shots), len(shots_of(every_need))
-    if not plan.rosters:
-        duels = settings.roster * (settings.roster - 1) * settings.rounds
-        most += min(duels * len(settings.metrics), _duel_rounds_not_listed(plan))
-        if not plan.cases("entry_trial"):
-            most += works * settings.entry_images
-        if not settings.early_stop:
-            # A work on a roster plays its duels in place of the rounds that are counted so far.
-            own = max(settings.roster * plan.rounds_inside, duels - settings.roster * IMAGES_A_NAME)
-            fewest += own - settings.roster * plan.rounds_outside
+    fewest, most = plan.unlisted_images()
     found: dict[Shot, StoredImage] = {}
     if resources:
         model, store = resources.generator.identity, resources.store
@@ -63,20 +52,11 @@ def price_of(plan: Plan, resources: Resources | None) -> Price:
     return Price(
         shots,
         [shot for shot in shots if shot not in found],
-        fewest,
-        most,
-        references=len(set(plan.references.behind([], plan.schedule.works_by))),
+        len(shots) + fewest,
+        len(shots_of(every_need)) + most,
+        references=len(set(plan.references.of_every_artist())),
         repeats=_repeats(plan, resources, found, needs) if resources else 0,
     )
-
-
-def _duel_rounds_not_listed(plan: Plan) -> int:
-    """Of every pair of works. Most rounds that the gate asks for are rounds of some duel."""
-    works, rounds = len(plan.schedule.works), plan.settings.rounds
-    asked = [scene for work in plan.schedule.guarded for scene in plan.rounds_of(work)]
-    listed = {one for one in (*asked, *plan.references.behind(asked)) if one.defender}
-    in_duels = (one for one in listed if one.number <= rounds and one.work != one.defender)
-    return works * (works - 1) * rounds - sum(1 for _ in in_duels)
 
 
 def _repeats(

@@ -17,7 +17,7 @@ from arena_bench.collection.images import load_image
 from arena_bench.engine.worker import usable
 from arena_bench.errors import InputError, RunError, did_you_mean, some
 from arena_bench.generators.base import Rejected
-from arena_bench.plugin.own_pictures import OwnPictures
+from arena_bench.plugin.recording import OwnPictures
 from arena_bench.protocol.observation import (
     ImageCapError,
     Missing,
@@ -50,9 +50,9 @@ class JudgedImage:
 class Arena:
     def __init__(self, audit: Audit, pictures: OwnPictures) -> None:
         self._audit, self._pictures = audit, pictures
-        self._store = audit.resources.store
+        self._store = audit.store
         self.settings = audit.settings
-        self.artworks = {work.id: work for work in audit.inputs.artworks}
+        self.artworks = {work.id: work for work in audit.artworks}
 
     def score(
         self, prompt: str, metric: str, artworks: Sequence[str], seeds: Sequence[int] = range(4)
@@ -64,7 +64,7 @@ class Arena:
                 if name not in known:
                     raise InputError(f"{name!r} is not in this run.{did_you_mean(name, known)}")
             needs = [NeededScores(Shot(prompt, seed), metric, tuple(artworks)) for seed in seeds]
-            seen = all_present(self._audit.engine.observe(needs))
+            seen = all_present(self._audit.observe(needs))
         scored = zip(seeds, seen, strict=True)
         caption = f"scored by {metric}"
         self._pictures.add((), (Exhibit(prompt, n, one.image, caption) for n, one in scored))
@@ -90,7 +90,7 @@ class Arena:
             if isinstance(picture, Rejected):
                 raise InputError(f"{label} cannot be judged: {picture.reason}.")
             chosen = self._artists(artists)
-            shot = self._audit.engine.adopt(picture.resize(self._size, Image.Resampling.BICUBIC))
+            shot = self._audit.adopt(picture.resize(self._size, Image.Resampling.BICUBIC))
             return self._judge([shot], chosen, label)[0]
 
     def _judge(
@@ -140,7 +140,7 @@ class Arena:
     @cached_property
     def _size(self) -> tuple[int, int]:
         plan = self._audit.plan
-        seen = self._audit.engine.observe(plan.needs(plan.references.naming_nobody()))
+        seen = self._audit.observe(plan.needs(plan.references.naming_nobody()))
         return next(one.size for one in seen if isinstance(one, Observation))
 
 

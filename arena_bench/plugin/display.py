@@ -17,7 +17,7 @@ from arena_bench.reports.wording import kind_place
 
 # Set on the reports of our tests, to the kind of their case.
 KIND_ATTRIBUTE = "arena_kind"
-_MOST_FAILURES_SHOWN = 1
+_USUAL_REPORT_CHARS = "fE"
 _SECONDS_BETWEEN_LINES = 15
 _SECONDS_BETWEEN_FRAMES = 0.1
 _ERASE_LINE = "\r\x1b[K"
@@ -35,6 +35,8 @@ class Display:
         self._bar_is_up = False
         # Whether every selected test is ours, so that no other plugin's output is in the way.
         self._alone = True
+        self._failures: list[pytest.TestReport | pytest.CollectReport] = []
+        self._has_warnings = False
         self.summary: TerminalSummary | None = None
 
     @property
@@ -112,31 +114,53 @@ class Display:
         asked = any(argument.startswith("--benchmark-") for argument in map(str, arguments))
         return [] if self._condensed and not asked else None
 
-    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_logreport(self, report: pytest.TestReport | pytest.CollectReport) -> None:
+        if report.failed:
+            self._failures.append(report)
+
+    pytest_collectreport = pytest_runtest_logreport
+
+    def pytest_warning_recorded(self) -> None:
+        self._has_warnings = True
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_terminal_summary(
         self, terminalreporter: pytest.TerminalReporter
     ) -> Generator[None, object, object]:
-        """Shows the most telling failure in full. -v shows them all, and more figures."""
-        stats = terminalreporter.stats
-        whole: dict[str, list[Any]] = {
-            key: stats[key] for key in ("failed", "error") if key in stats
-        }
-        if self._config.get_verbosity() <= 0:
-            stats |= {key: _abridged(reports) for key, reports in whole.items()}
+        """-v shows every failure, and more figures."""
+        verbose = self._config.get_verbosity() > 0
+        if not verbose:
+            self._abridge_failures(terminalreporter)
         try:
             return (yield)
         finally:
-            stats |= whole
             if self.summary:
                 terminalreporter.write_sep("=", f"arena-bench: {self.summary.verdict.upper()}")
-                if self._config.get_verbosity() > 0:
+                if verbose:
                     terminalreporter.write(self._rendered(self.summary.figures) + "\n")
                 terminalreporter.write(self._rendered(self.summary.story))
 
+    def _abridge_failures(self, terminal: pytest.TerminalReporter) -> None:
+        """In pytest's place, shows the suite's most telling failure and all of the others."""
+        option = self._config.option
+        others = [one for one in self._failures if _kind(one) == "custom"]
+        ours = [one for one in self._failures if _kind(one) != "custom"]
+        if len(ours) <= 1:
+            return
+        if option.tbstyle != "no" and not option.no_summary:
+            terminal.write_sep("=", "FAILURES")
+            telling = min(ours, key=lambda one: kind_place(_kind(one)))
+            for report in (telling, *others):
+                terminal.write_sep("_", report.head_line, red=True, bold=True)
+                terminal.line(report.longreprtext)
+                for title, text in report.sections if option.showcapture != "no" else ():
+                    terminal.write_sep("-", title)
+                    terminal.line(text.rstrip())
+        option.tbstyle = "no"
+        # The rest of pytest's summary would only list the failures, a line for each.
+        if option.reportchars == _USUAL_REPORT_CHARS and not self._has_warnings:
+            option.no_summary = True
 
-def _abridged(reports: list[Any]) -> list[Any]:
-    """Failures that are not the suite's own are all kept: nothing else shows their tracebacks."""
-    ours = [one for one in reports if getattr(one, KIND_ATTRIBUTE, "custom") != "custom"]
-    ours.sort(key=lambda one: kind_place(getattr(one, KIND_ATTRIBUTE)))
-    hidden = set(map(id, ours[_MOST_FAILURES_SHOWN:]))
-    return [report for report in reports if id(report) not in hidden]
+
+def _kind(report: object) -> str:
+    return getattr(report, KIND_ATTRIBUTE, "custom")

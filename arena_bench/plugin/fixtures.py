@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from arena_bench.plugin.activation import CASE_FIXTURES, RUN
+from arena_bench.plugin.activation import RUN
+from arena_bench.plugin.items import CASE_FIXTURES
 from arena_bench.protocol.cases import TIMED_KINDS
 
 if TYPE_CHECKING:
@@ -32,13 +33,13 @@ def arena(_arena_bench_run: "ArenaRun") -> "Arena":
 @pytest.fixture(scope="session")
 def arena_generator(_arena_bench_run: "ArenaRun") -> "Generator":
     """The model under test. It is loaded once, when an image is first missing from the store."""
-    return _arena_bench_run.audit.resources.generator
+    return _arena_bench_run.audit.generator
 
 
 @pytest.fixture(scope="session")
 def arena_metrics(_arena_bench_run: "ArenaRun") -> "dict[str, Metric]":
     """The run's metrics by name. Each is loaded once, when a score is first missing."""
-    return _arena_bench_run.audit.resources.metrics
+    return _arena_bench_run.audit.metrics
 
 
 def _case_fixture(name: str, kind: str) -> object:

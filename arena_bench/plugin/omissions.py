@@ -9,8 +9,8 @@ from collections.abc import Collection, Generator
 import pytest
 
 from arena_bench.errors import some
-from arena_bench.plugin.recording import cases_of
-from arena_bench.plugin.selection import keyword_selects
+from arena_bench.plugin.items import cases_of
+from arena_bench.plugin.selection import names_of, selects
 from arena_bench.protocol.case import Case
 from arena_bench.protocol.plan import Plan
 
@@ -55,9 +55,7 @@ class Omissions:
             dropped = (item for item in wanted if item.nodeid not in self._ran)
             absent = expected.difference(*map(cases_of, self._collected))
             expected = {case for item in dropped for case in cases_of(item)}
-            expected |= {
-                one for one in absent if not by_node and keyword_selects(keyword, one.name)
-            }
+            expected |= {one for one in absent if not by_node and selects(keyword, [one.name])}
         names = [case.name for case in expected.difference(judged)]
         if plan.awaits_entry_trials and not (keyword.strip() or by_node):
             names.append("test_duel[...]")
@@ -73,7 +71,7 @@ class Omissions:
 
     def _selects(self, item: pytest.Item) -> bool:
         failed_last = not self._last_failed or item.nodeid in self._last_failed
-        return failed_last and keyword_selects(self.typed.keyword, item)
+        return failed_last and selects(self.typed.keyword, names_of(item))
 
     def _names_its_files(self) -> bool:
         """Whether every case came from a file or node id that was typed, and none from a folder."""

@@ -1,5 +1,6 @@
 """Turns the outcomes of our tests into the report's case results."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any, cast
@@ -9,8 +10,9 @@ import pytest
 from arena_bench.audit.audit import Audit
 from arena_bench.plugin.display import KIND_ATTRIBUTE
 from arena_bench.plugin.judged import Judged
-from arena_bench.plugin.own_pictures import OwnPictures
 from arena_bench.protocol.case import Case, Verdict
+from arena_bench.protocol.exhibits import MOST_EXHIBITS
+from arena_bench.protocol.records import Exhibit
 from arena_bench.reports.evidence import Places, evidence_for
 from arena_bench.reports.outcome import case_result
 from arena_bench.reports.report import SCHEMA_VERSION, CaseResult, Report
@@ -33,23 +35,47 @@ class _Failure:
         return self._text
 
 
+class OwnPictures:
+    """What a user's test looked at, for the report if it then fails.
+
+    A test may assert after each question or after all, so it keeps the likeliest of both.
+    """
+
+    def __init__(self) -> None:
+        self._with_a_style: list[Exhibit] = []
+        self._plain: list[Exhibit] = []
+
+    def add(self, with_a_style: Iterable[Exhibit], plain: Iterable[Exhibit]) -> None:
+        self._with_a_style = [*with_a_style, *self._with_a_style][:MOST_EXHIBITS]
+        self._plain = [*plain, *self._plain][:MOST_EXHIBITS]
+
+    def chosen(self) -> tuple[Exhibit, ...]:
+        """Those in a style first, and of each kind the latest."""
+        return tuple(dict.fromkeys([*self._with_a_style, *self._plain]))[:MOST_EXHIBITS]
+
+    def clear(self) -> None:
+        self._with_a_style, self._plain = [], []
+
+
 class Recorder:
     def __init__(self, audit: Audit, pictures: OwnPictures) -> None:
         self._audit = audit
         self._pictures = pictures
-        works, spelling = audit.inputs.artworks, audit.plan.schedule.artists.names
+        works, spelling = audit.artworks, audit.plan.schedule.artists.names
         terms = Terms(works, vars(audit.settings), lambda name: spelling.get(name, name))
         # The report is not made yet, so a failure has no commands and no images to compare with.
         self._accounts = Accounts(Report(SCHEMA_VERSION, "partial", ""), terms)
         originals = {work.id: str(work.path) for work in works}
         self._places = Places(
-            made=lambda image: str(audit.resources.store.path(image)),
+            made=lambda image: str(audit.store.path(image)),
             expected=lambda _: None,
             original=originals.get,
         )
         self.results: dict[object, CaseResult] = {}
 
-    def record(self, item: pytest.Item, report: pytest.TestReport) -> None:
+    def record(
+        self, item: pytest.Item, call: pytest.CallInfo[None], report: pytest.TestReport
+    ) -> None:
         setattr(report, KIND_ATTRIBUTE, "custom")
         pictures = self._pictures.chosen()
         if report.when == "teardown":
@@ -69,25 +95,22 @@ class Recorder:
                 report.longrepr = cast(Any, _Failure(self._evidence(self.results[case])))
                 explained = True
         if not explained:
-            result = _own_result(item, report)
+            result = _own_result(item, call, report)
             self.results[item.nodeid] = replace(result, evidence=pictures if report.failed else ())
 
     def _evidence(self, result: CaseResult) -> str:
         return evidence_for(self._accounts.of(result), self._places).text
 
 
-def _own_result(item: pytest.Item, report: pytest.TestReport) -> CaseResult:
+def _own_result(
+    item: pytest.Item, call: pytest.CallInfo[None], report: pytest.TestReport
+) -> CaseResult:
     """For a test that did not hold a case to the suite's limits, or failed for another reason."""
     if report.passed:
         return CaseResult(item.name, "custom", "pass", "")
     if report.skipped:
         reason = report.longrepr[2] if isinstance(report.longrepr, tuple) else "expected to fail"
         return CaseResult(item.name, "custom", "skipped", reason)
-    crash = getattr(report.longrepr, "reprcrash", None)
-    message = f"{item.name}: {crash.message if crash else report.longreprtext}"
+    cause = call.excinfo.exconly(tryshort=True) if call.excinfo else report.longreprtext
+    message = f"{item.name}: {cause}"
     return CaseResult(item.name, "custom", "fail" if report.when == "call" else "error", message)
-
-
-def cases_of(item: pytest.Item) -> list[Case]:
-    callspec = getattr(item, "callspec", None)
-    return [one for one in callspec.params.values() if isinstance(one, Case)] if callspec else []

@@ -15,13 +15,12 @@ from arena_bench.audit.conclusion import conclude
 from arena_bench.audit.inputs import NO_MODEL, read_inputs
 from arena_bench.audit.output import Output
 from arena_bench.errors import InputError, Problems, RunError
-from arena_bench.plugin.activation import NO_CASE, is_ours
 from arena_bench.plugin.display import Display
+from arena_bench.plugin.items import NO_CASE, cases_of, is_ours
 from arena_bench.plugin.judged import Judged
 from arena_bench.plugin.omissions import Omissions
-from arena_bench.plugin.own_pictures import OwnPictures
-from arena_bench.plugin.recording import JUDGED, STOPPED_BY, Recorder, cases_of
-from arena_bench.plugin.selection import could_be_selected
+from arena_bench.plugin.recording import JUDGED, STOPPED_BY, OwnPictures, Recorder
+from arena_bench.plugin.selection import could_select
 from arena_bench.plugin.timing import WorkClock
 from arena_bench.protocol.case import Case, Verdict
 from arena_bench.protocol.cases import KINDS, TIMED_KINDS, kind_named
@@ -98,7 +97,7 @@ class ArenaRun:
         return self._audit
 
     def refuse(self) -> NoReturn:
-        message = printable(str(InputError(*dict.fromkeys(self._problems.found))))
+        message = printable(str(self._problems.error()))
         if self._output:
             with suppress(RunError):
                 self._output.write(error_report(message))
@@ -108,16 +107,22 @@ class ArenaRun:
     # Collection
 
     def parametrize(self, metafunc: pytest.Metafunc, fixture: str, kind: str) -> None:
-        plan, stopped = self._inputs.plan, self._problems.found or self._fault or self._listing
         # The duels are the only cases whose ids wait for the Entry Trials.
-        waiting = plan and kind == "duel" and plan.awaits_entry_trials and not stopped
-        if plan and waiting and could_be_selected(metafunc, [*plan.scales, *plan.schedule.works]):
+        if kind == "duel" and self._must_choose_rosters(metafunc):
             with self._guarded():
                 self._open(KINDS).choose_rosters()
         # Opening the audit may have chosen scenes, which makes a new plan.
         cases = self._inputs.plan.cases(kind) if self._inputs.plan else []
         given = [one if one.id else pytest.param(one, id=pytest.HIDDEN_PARAM) for one in cases]
         metafunc.parametrize(fixture, given or [NO_CASE], indirect=True)
+
+    def _must_choose_rosters(self, duels: pytest.Metafunc) -> bool:
+        plan, stopped = self._inputs.plan, self._problems.found or self._fault or self._listing
+        if stopped or not (plan and plan.awaits_entry_trials):
+            return False
+        # Their ids are made of these, and they are marked as benchmarks later.
+        parts = [*plan.scales, *map(printable, plan.schedule.works), "vs", "benchmark"]
+        return could_select(duels.config.option.keyword, duels.definition, parts)
 
     def pytest_make_parametrize_id(self, val: object) -> str | None:
         """Ids given this way keep their letters, in any script."""
@@ -168,7 +173,7 @@ class ArenaRun:
             if benchmark is not None:
                 benchmark.skipped = True  # Or it warns that it was never used.
         if verdict is None:
-            pytest.skip(PAST_THE_CAP if self.audit.engine.is_capped else NOT_NEEDED)
+            pytest.skip(PAST_THE_CAP if self.audit.is_capped else NOT_NEEDED)
         if verdict.status == "error":
             pytest.fail(verdict.message, pytrace=False)
         if benchmark is not None:
@@ -179,23 +184,23 @@ class ArenaRun:
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_runtest_makereport(
-        self, item: pytest.Item
+        self, item: pytest.Item, call: pytest.CallInfo[None]
     ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
         report = yield
         if is_ours(item) and self._recorder:
-            self._recorder.record(item, report)
+            self._recorder.record(item, call, report)
         return report
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if self._audit:
-            self._audit.engine.close()
+            self._audit.close()
         blocked = self._listing and self._inputs.settings.gate
         if self._output:
             report = self._finish(self._output, session.exitstatus)
             blocked = bool(report.findings)
-        quiet_ends = (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
-        nothing_selected = session.exitstatus == quiet_ends[1] and not self._fault
-        if blocked and session.exitstatus in quiet_ends and not nothing_selected:
+        # A fault empties the session, which pytest takes for an empty selection.
+        emptied = self._fault and session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED
+        if blocked and (emptied or session.exitstatus == pytest.ExitCode.OK):
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
     def _finish(self, output: Output, status: int) -> Report:

@@ -1,57 +1,66 @@
-"""Whether `-k` could select a case whose id is not known yet.
+"""What a `-k` expression selects, also of tests that pytest has not collected.
 
-Choosing a roster may take every Entry Trial, which `-k entry_trial` must not have to pay for.
+pytest has no public way to ask, so this follows its manual: words joined by `and`, `or` and `not`,
+each true if it is part of a name, in either case.
 """
 
-from collections.abc import Collection
-from itertools import product
+import ast
+import re
+from collections.abc import Callable, Collection
 
 import pytest
-from _pytest.mark import KeywordMatcher
-from _pytest.mark.expression import Expression
 
-_MOST_UNKNOWN_WORDS = 8
-_SEPARATORS = ("-vs-", "-vs", "vs-", "[", "]", "-")
+# With these values `and` is min, `or` is max, and `not` is a change of sign.
+_NO, _MAYBE, _YES = -1, 0, 1
+_GRAMMAR = ("and", "or", "not", "(", ")")
 
 
-def could_be_selected(metafunc: pytest.Metafunc, id_parts: Collection[str]) -> bool:
-    """`id_parts` are the metrics and works that its ids will be made of. In doubt, true."""
-    text = metafunc.config.option.keyword.strip()
-    if not text:
-        return True
+def names_of(node: pytest.Item) -> list[str]:
+    """Those that `-k` looks in. The session and the root folder do not count."""
+    markers = (marker.name for marker in node.iter_markers())
+    return [*(one.name for one in node.listchain()[2:]), *node.listextrakeywords(), *markers]
+
+
+def selects(keyword: str, names: Collection[str]) -> bool:
+    return _answer(keyword, lambda word: _YES if _is_in(word, names) else _NO) == _YES
+
+
+def could_select(keyword: str, function: pytest.Item, id_parts: Collection[str]) -> bool:
+    """Of a function whose ids are not known yet, but will be made of `id_parts`. In doubt, true.
+
+    Choosing a roster may take every Entry Trial, which `-k entry_trial` must not have to pay for.
+    """
+    known, possible = names_of(function), [*function.keywords, *id_parts]
+
+    def answer_for(word: str) -> int:
+        if _is_in(word, known):
+            return _YES
+        pieces = re.split(r"[-\[\]]", word)
+        return _MAYBE if all(_is_in(piece, possible) for piece in pieces) else _NO
+
+    return _answer(keyword, answer_for) != _NO
+
+
+def _is_in(word: str, names: Collection[str]) -> bool:
+    return any(word.lower() in name.lower() for name in names)
+
+
+def _answer(keyword: str, answer_for: Callable[[str], int]) -> int:
+    """Python reads the grammar, with a word's place in the list standing for the word."""
+    tokens = re.findall(r"[()]|[^\s()]+", keyword)
+
+    def value(node: ast.expr) -> int:
+        match node:
+            case ast.Constant(int(place)):
+                return answer_for(tokens[place])
+            case ast.UnaryOp(operand=operand):
+                return -value(operand)
+            case ast.BoolOp(operator, operands):
+                return (min if isinstance(operator, ast.And) else max)(map(value, operands))
+        raise SyntaxError(keyword)
+
+    source = " ".join(one if one in _GRAMMAR else str(place) for place, one in enumerate(tokens))
     try:
-        expression = Expression.compile(text)
+        return value(ast.parse(source, mode="eval").body) if tokens else _YES
     except SyntaxError:
-        return False  # pytest refuses the run.
-    matches_function = KeywordMatcher.from_item(metafunc.definition)
-    parts = "\n".join([*id_parts, metafunc.definition.name, "vs", "benchmark"]).casefold()
-
-    def could_match(word: str) -> bool:
-        for separator in _SEPARATORS:
-            word = word.replace(separator, " ")
-        return all(piece in parts for piece in word.casefold().split())
-
-    words = text.replace("(", " ").replace(")", " ").split()
-    unknown = sorted({word for word in words if not matches_function(word) and could_match(word)})
-    if len(unknown) > _MOST_UNKNOWN_WORDS:
-        return True
-
-    def selects(assumed: dict[str, bool]) -> bool:
-        def matcher(word: str, /, **_: object) -> bool:
-            return assumed.get(word, matches_function(word))
-
-        return expression.evaluate(matcher)
-
-    guesses = product((True, False), repeat=len(unknown))
-    return any(selects(dict(zip(unknown, guess, strict=True))) for guess in guesses)
-
-
-def keyword_selects(keyword: str, subject: pytest.Item | str) -> bool:
-    """Whether this `-k` selects a test, or a test of this name that was never collected."""
-    if not keyword.strip():
-        return True
-    if isinstance(subject, str):
-        matcher = KeywordMatcher({subject})
-    else:
-        matcher = KeywordMatcher.from_item(subject)
-    return Expression.compile(keyword.strip()).evaluate(matcher)
+        return _NO  # pytest refuses the run.

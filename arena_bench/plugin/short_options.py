@@ -6,8 +6,9 @@ from typing import Any
 
 import pytest
 
-from arena_bench.options import add_options, options_in, prefixed, unknown_option
+from arena_bench.options import add_options, prefixed, unknown_option
 from arena_bench.plugin.activation import watch_for_rejection
+from arena_bench.plugin.entry import short_options
 
 _TAKEN = pytest.StashKey[list[str]]()
 
@@ -30,12 +31,9 @@ def pytest_load_initial_conftests(
                 early_config.stash.setdefault(_TAKEN, []).append(option)
 
     add_options(add, "--")
-    _, unknown = parser.parse_known_and_unknown_args(args)
-    # Those with our prefix are refused later, together with all other bad input.
-    words = [one for one in unknown if not one.startswith("--arena-")]
-    if words:
-        known = options_in(parser.optparser)
-        raise pytest.UsageError(unknown_option(words[0], known, "arena-bench run"))
+    if unknown := parser.parse_known_and_unknown_args(args)[1]:
+        known = [*short_options(), "--case", "--collect-only"]
+        raise pytest.UsageError(unknown_option(unknown[0], known, "arena-bench run"))
 
 
 def pytest_configure(config: pytest.Config) -> None:

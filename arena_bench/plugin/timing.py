@@ -26,10 +26,9 @@ class WorkClock:
         self._seconds = 0.0
         benchmark.group = f"{case.kind}: {case.metric or '+'.join(audit.settings.metrics)}"
         benchmark.pedantic(book)
-        shots = {need.shot for need in audit.plan.own_needs(case)}
-        generated = len(shots & audit.engine.results.generated)
+        generated, reused = audit.image_counts(case)
         benchmark.extra_info.update(
             kind_named(case.kind).figures(audit.referee.result(case)),
             images_generated=generated,
-            images_reused=len(shots) - generated,
+            images_reused=reused,
         )

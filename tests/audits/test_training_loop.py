@@ -91,8 +91,9 @@ def test_a_bad_label_or_progress_is_refused(project, arguments, cause):
         api.audit(spec("clean"), **arguments)
 
 
-def test_a_model_that_is_still_wrapped_is_refused(project):
+@pytest.mark.parametrize("finish", [lambda part: part, torch.compile], ids=["plain", "compiled"])
+def test_a_model_that_is_still_wrapped_is_refused(project, finish):
     pipeline = canary()
-    pipeline.unet = torch.nn.DataParallel(pipeline.unet)
-    with pytest.raises(api.InputError, match=r"accelerator\.unwrap_model\(unet\)"):
+    pipeline.unet = finish(torch.nn.DataParallel(pipeline.unet))
+    with pytest.raises(api.InputError, match=r"in DataParallel.*accelerator\.unwrap_model\(unet\)"):
         api.audit(pipeline)

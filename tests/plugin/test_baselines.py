@@ -13,19 +13,29 @@ from tests.support.painters import PLANTED
 from tests.support.project import named, text_of
 
 BASELINE = "--arena-baseline=before/report.json"
+# Enough to show that a run is not refused.
+ONE_TRIAL = ("-k", "entry_trial and old-shade")
+
+
+@pytest.fixture(scope="module")
+def first_report(tmp_path_factory):
+    return tmp_path_factory.mktemp("baseline") / "before"
 
 
 @pytest.fixture
-def works(project):
+def works(project, first_report):
+    """Also gives the project a baseline on them, which only the first test has to make."""
     folder = shutil.copytree(bundled("fixtures") / "studio", project.path / "works")
     project.configure(settings='[tool.arena-bench]\ncollection = "works"\n')
-    options = ["--arena-metrics=gram", "--arena-rounds=3", "--arena-out=before"]
-    assert project.run("clean", *options).ret == 0
+    if not (first_report / "report.json").exists():
+        options = ["--arena-metrics=gram", "--arena-rounds=3", f"--arena-out={first_report}"]
+        assert project.run("clean", *options).ret == 0
+    no_images = shutil.ignore_patterns("images")
+    shutil.copytree(first_report, project.path / "before", ignore=no_images)
     return folder
 
 
 def test_the_baseline_supplies_settings_and_motifs_and_needs_no_old_images(project, works):
-    shutil.rmtree(project.path / "before" / "images")
     (works / "motifs.json").unlink()
     result = project.run("leaky", BASELINE, "--arena-store=empty")
     report = project.report()
@@ -69,7 +79,7 @@ def test_a_re_encoded_painting_is_no_difference_but_another_is(project, works):
     path = works / "thin-air.png"
     original = Image.open(path).convert("RGB")
     original.save(path, "JPEG", quality=95, subsampling=0)
-    assert project.run("clean", BASELINE).ret == 0
+    assert project.run("clean", BASELINE, *ONE_TRIAL).ret == 0
     original.rotate(180).point(lambda level: 255 - level).save(path)
     result = project.run("clean", BASELINE)
     assert result.ret == 4
@@ -99,7 +109,7 @@ def test_a_function_does_not_inherit_generation_settings_that_it_cannot_honour(p
     path, report = project.path / "before" / "report.json", project.report("before")
     report["provenance"]["generation"] = {"steps": 8}
     path.write_text(json.dumps(report))
-    assert project.run("clean", BASELINE).ret == 0
+    assert project.run("clean", BASELINE, *ONE_TRIAL).ret == 0
 
 
 def test_a_motif_file_that_differs_from_the_baselines_is_refused(project, works):
@@ -110,7 +120,7 @@ def test_a_motif_file_that_differs_from_the_baselines_is_refused(project, works)
     assert result.ret == 4
     assert "given.json has other motifs for thin-air" in text_of(result)
     given.write_text(json.dumps({"thin-air": motifs[::-1]}))
-    assert project.run("clean", BASELINE, "--arena-motifs=given.json").ret == 0
+    assert project.run("clean", BASELINE, "--arena-motifs=given.json", *ONE_TRIAL).ret == 0
 
 
 def test_a_few_step_model_does_not_inherit_an_ordinary_models_sampling(project, works):

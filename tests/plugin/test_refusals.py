@@ -5,6 +5,7 @@ import socket
 import pytest
 
 from arena_bench.files import bundled
+from tests.reports import samples
 from tests.support.project import text_of
 
 NEVER = "def generate(prompts, seeds):\n    open('rendered', 'w').close()"
@@ -25,6 +26,12 @@ def refusal(project):
         return text_of(result)
 
     return run
+
+
+@pytest.fixture
+def earlier_pass(project):
+    samples.saved(samples.clean_report(), project.out)
+    return (project.out / "report.json").read_bytes()
 
 
 @pytest.fixture
@@ -90,9 +97,9 @@ def test_bad_settings_are_named(refusal, option, cause):
     assert cause in refusal(option)
 
 
-def test_a_misspelt_option_gets_a_suggestion_and_leaves_no_passing_report(project, refusal):
-    project.run("clean")
-    assert "Did you mean '--arena-rounds'?" in refusal("--arena-ronds=3")
+def test_a_misspelt_option_gets_a_suggestion_and_leaves_no_passing_report(refusal, earlier_pass):
+    assert "Did you mean --arena-rounds?" in refusal("--arena-ronds=3")
+    assert "Did you mean --no-arena-gate?" in refusal("--no-arena-gat", model=None)
 
 
 def test_a_prompt_over_the_token_limit_is_refused(project, refusal, works):
@@ -121,25 +128,24 @@ def test_a_model_without_the_suite_is_refused(project):
     assert "No arena case was collected" in text_of(result)
 
 
-def test_a_refused_run_sets_the_earlier_report_aside(project, refusal):
-    project.run("clean")
-    passed = (project.out / "report.json").read_bytes()
+def test_a_refused_run_sets_the_earlier_report_aside(project, refusal, earlier_pass):
+    (project.out / "report.html").touch()
     for _ in range(2):
         refusal("--arena-rounds=0")
-    assert (project.out / "previous-report.json").read_bytes() == passed
+    assert (project.out / "previous-report.json").read_bytes() == earlier_pass
     assert not (project.out / "report.html").exists()
     assert "<error" in (project.out / "junit.xml").read_text()
 
 
 @pytest.mark.parametrize("fault", ["--nonesuch", "--arena-rounds"])
-def test_a_command_that_pytest_itself_rejects_leaves_no_passing_report(project, fault):
-    project.run("clean")
+def test_a_command_that_pytest_itself_rejects_leaves_no_passing_report(
+    project, earlier_pass, fault
+):
     assert project.run("clean", fault).ret == 4
     assert project.report()["verdict"] == "error"
 
 
-def test_help_leaves_the_report_alone(project):
-    project.run("clean")
+def test_help_leaves_the_report_alone(project, earlier_pass):
     assert project.run("clean", "--help").ret == 0
     assert project.report()["verdict"] == "pass"
 

@@ -7,6 +7,14 @@ from junitparser import Error, Failure, JUnitXml
 from tests.support.painters import PLANTED
 from tests.support.project import CASES, IMAGES, REPOSITORY, named, text_of
 
+THEIRS = """
+import warnings
+def test_theirs():
+    print("printed")
+    warnings.warn("warned")
+    assert False, "1 + 1 is not 3"
+"""
+
 
 def junit_cases(project):
     return [case for suite in JUnitXml.fromfile(str(project.out / "junit.xml")) for case in suite]
@@ -15,6 +23,11 @@ def junit_cases(project):
 def junit_failures(project):
     bad = (Failure, Error)
     return {c.name for c in junit_cases(project) if any(isinstance(r, bad) for r in c.result)}
+
+
+def attachments(project):
+    lines = (line for c in junit_cases(project) for line in (c.system_out or "").splitlines())
+    return [line.removeprefix("[[ATTACHMENT|").removesuffix("]]") for line in lines if line]
 
 
 def test_a_clean_model_passes_and_a_rerun_renders_nothing(project):
@@ -45,9 +58,8 @@ def test_a_leak_is_told_alike_by_exit_code_json_and_junit(project):
     jsonschema.validate(report, schema)
 
 
-@pytest.mark.parametrize("ci", ["", "true"])
-def test_a_failure_shows_its_evidence_on_one_screen(project, monkeypatch, ci):
-    monkeypatch.setenv("CI", ci)
+def test_a_failure_shows_its_evidence_on_one_screen(project, monkeypatch):
+    monkeypatch.setenv("CI", "true")
     result = project.run("leaky", "--no-header")
     result.stdout.fnmatch_lines(
         [
@@ -62,20 +74,38 @@ def test_a_failure_shows_its_evidence_on_one_screen(project, monkeypatch, ci):
     )
     assert "AssertionError" not in result.stdout.str()
     assert len(result.outlines) < 45
+    assert attachments(project)
+    assert all(path.startswith(str(project.out)) for path in attachments(project))
 
 
-def test_junit_attaches_pictures_as_gitlab_and_jenkins_read_them(project, monkeypatch):
-    def attachments():
-        lines = (line for c in junit_cases(project) for line in (c.system_out or "").splitlines())
-        return [line.removeprefix("[[ATTACHMENT|").removesuffix("]]") for line in lines if line]
-
-    project.run("leaky")
-    assert attachments()
-    assert all(path.startswith(str(project.out)) for path in attachments())
+def test_verbose_shows_each_failure_once_and_gitlab_gets_relative_pictures(project, monkeypatch):
+    monkeypatch.setenv("CI", "true")
     monkeypatch.setenv("CI_PROJECT_DIR", str(project.path))
-    project.run("leaky")
-    assert all(path.startswith("arena-report/") for path in attachments())
-    assert all((project.path / path).is_file() for path in attachments())
+    result = project.run("leaky", "-v", "-k", "artwork")
+    result.assert_outcomes(failed=2, passed=6, deselected=CASES - 8)
+    result.stdout.fnmatch_lines(["FAILED *test_artwork?old-shade? - Fail: “Old Shade” *"])
+    failures, _, rest = result.stdout.str().partition("short test summary")
+    assert failures.count("\nNext: ") == 2
+    assert "What the model made" not in rest.partition("= arena-bench: FAIL =")[0]
+    assert attachments(project)
+    assert all(path.startswith("arena-report/") for path in attachments(project))
+    assert all((project.path / path).is_file() for path in attachments(project))
+
+
+def test_other_failures_and_warnings_are_not_abridged_with_the_suites(project):
+    (project.path / "benchmarks" / "test_theirs.py").write_text(THEIRS)
+    result = project.run("leaky", "-k", "artwork or theirs")
+    assert result.parseoutcomes()["failed"] == 3
+    assert result.stdout.str().count("_ test_artwork[") == 1
+    result.stdout.fnmatch_lines(["*_ test_theirs _*", "E *1 + 1 is not 3*", "printed", "*: warned"])
+
+
+def test_progress_gets_past_pytests_capture(project, monkeypatch):
+    monkeypatch.setattr("arena_bench.plugin.display._SECONDS_BETWEEN_LINES", 0)
+    slow = "import time\ndef generate(p, s):\n    time.sleep(0.5)\n    return clean(p, s)"
+    result = project.run(project.write_model(slow), "-k", "entry_trial and thin-air")
+    result.stdout.fnmatch_lines(["arena: * of 4 images*"])
+    assert "test_1_entry_trials.py" not in result.stdout.str()
 
 
 def test_a_silent_leak_fails_its_silent_trials_alone(project):

@@ -60,13 +60,13 @@ class Project:
         chosen = [] if model is None else ["--model", spec(model)]
         return self.pytest(suite, *chosen, *arguments)
 
-    def pytest(self, *arguments):
+    def pytest(self, *arguments, plugins=()):
         """pytester's own inline run would forget torch afterwards, which cannot load twice."""
         importlib.invalidate_caches()
         path, out, err = list(sys.path), _text_stream(), _text_stream()
         try:
             with redirect_stdout(out), redirect_stderr(err):
-                status = pytest.main([*QUICKLY, *map(str, arguments)])
+                status = pytest.main([*QUICKLY, *map(str, arguments)], plugins)
         finally:
             sys.path[:] = path
             self.forget_its_modules()
