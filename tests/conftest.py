@@ -48,9 +48,10 @@ def kept_modules():
 @pytest.fixture
 def project(kept_modules, pytester, monkeypatch):
     """Runs share one store, unless a test names its own."""
-    from tests.support.project import Project
+    from tests.support.project import QUICKLY, Project
 
     monkeypatch.delenv("CI_PROJECT_DIR", raising=False)
+    monkeypatch.setenv("PYTEST_ADDOPTS", QUICKLY)
     project = Project(pytester)
     monkeypatch.setattr(pytester, "runpytest_inprocess", project.pytest)
     yield project

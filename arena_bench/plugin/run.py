@@ -128,13 +128,21 @@ class ArenaRun:
         """Ids given this way keep their letters, in any script."""
         return printable(val.id) if isinstance(val, Case) else None
 
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+    @pytest.hookimpl(wrapper=True)
+    def pytest_collection_modifyitems(
+        self, items: list[pytest.Item]
+    ) -> Generator[None, object, object]:
         for item in filter(is_ours, items):
             # pytest resets the filters for each case, while a batch is being rendered.
             item.add_marker(pytest.mark.filterwarnings(r"ignore:::diffusers\b"))
             if any(case.kind in TIMED_KINDS for case in cases_of(item)):
                 item.add_marker(pytest.mark.benchmark(timer=self._clock.work_seconds))
+        try:
+            return (yield)
+        except pytest.UsageError:
+            # After a malformed -k or -m, pytest still ends collection with every test selected.
+            items.clear()
+            raise
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:

@@ -17,8 +17,10 @@ _GRAMMAR = ("and", "or", "not", "(", ")")
 
 def names_of(node: pytest.Item) -> list[str]:
     """Those that `-k` looks in. The session and the root folder do not count."""
-    markers = (marker.name for marker in node.iter_markers())
-    return [*(one.name for one in node.listchain()[2:]), *node.listextrakeywords(), *markers]
+    names = [one.name for one in (*node.listchain()[2:], *node.iter_markers())]
+    attributes = vars(node.function) if isinstance(node, pytest.Function) else ()
+    names += [name for name in attributes if not name.startswith(("_", "pytestmark"))]
+    return [*names, *node.listextrakeywords()]
 
 
 def selects(keyword: str, names: Collection[str]) -> bool:
@@ -30,7 +32,7 @@ def could_select(keyword: str, function: pytest.Item, id_parts: Collection[str])
 
     Choosing a roster may take every Entry Trial, which `-k entry_trial` must not have to pay for.
     """
-    known, possible = names_of(function), [*function.keywords, *id_parts]
+    known, possible = names_of(function), [function.name, *id_parts]
 
     def answer_for(word: str) -> int:
         if _is_in(word, known):

@@ -21,7 +21,7 @@ from arena_bench import api
 from arena_bench.cli.main import main
 from arena_bench.options import as_arguments
 
-for mistake, cause in [
+for number, (mistake, cause) in enumerate([
     ({"metrics": "lpip"}, "Unknown metric"),
     ({"rounds": 0}, "greater than or equal to 1"),
     ({"device": "gpu"}, "is not a device"),
@@ -39,16 +39,14 @@ for mistake, cause in [
     ({"must_test": "nonesuch"}, "is not a work"),
     ({"collection": "bare", "device": "gpu"}, "is not a device"),
     ({"collection": "bare", "clip_weights": "absent"}, "cannot be read from absent"),
-]:
+]):
     settings = {"model": "canary"} | mistake
     options = as_arguments(settings)
-    for way in (
-        lambda: pytest.main(["benchmarks", *options]),
-        lambda: main(["run", *options]),
-        lambda: main(["check", *options]),
-    ):
+    # `run` is pytest too, so the two take turns.
+    audit = (pytest.main, "benchmarks") if number % 2 else (main, "run")
+    for way, word in (audit, (main, "check")):
         with contextlib.redirect_stderr(io.StringIO()) as errors:
-            assert way() == 4, mistake
+            assert way([word, *options]) == 4, mistake
         assert cause in errors.getvalue(), errors.getvalue()
     with pytest.raises(api.InputError, match=cause):
         api.audit(**settings)

@@ -5,10 +5,10 @@ import pytest
 from arena_bench.plugin.selection import could_select, names_of, selects
 from tests.support.project import spec
 
-NO_DUEL = ["entry_trial", "entry_trial and (thin-air or old)", "entry and not thin", "not DUEL"]
+NO_DUEL = ["entry_trial", "entry_trial and (thin-air or old)", "y_trial and not thin", "not DUEL"]
 NO_DUEL += ["test_1 or silent", "not (duel or model)", "not benchmarks", "nonesuch-vs-thin-air"]
 SOME_DUELS = ["", " duel ", "Thin-Air", "not thin-air", "not not(air-vs-old)", "[gram-old", "air]"]
-SOME_DUELS += ["entry or old and not shade-vs", "test_2_duels.py and\nbenchmark", "el[gr", "-vs-"]
+SOME_DUELS += ["entry or old and not shade-vs", "test_2_duels.py and\tbenchmark", "el[gr", "-vs-"]
 
 
 class Collected:
@@ -38,5 +38,5 @@ def test_an_expression_selects_what_pytest_selects(project, keyword):
 @pytest.mark.parametrize("keyword", ["duel and", "duel thin", "duel (thin)", "()"])
 def test_an_expression_that_pytest_refuses_costs_no_entry_trials(project, keyword):
     result = project.run("anonymous", "--arena-roster=5", "--arena-store=store", "-k", keyword)
-    assert result.ret == 4
+    assert (result.ret, project.report()["verdict"]) == (4, "error")
     assert not list(project.path.rglob("*.png"))

@@ -1,5 +1,6 @@
 """The plugin among other people's tests and settings."""
 
+import json
 import shutil
 
 from junitparser import JUnitXml
@@ -80,7 +81,7 @@ def test_users_text_stays_text(project):
         for n, (row, one) in enumerate(zip(rows[1:], ids, strict=True))
     ]
     (works / "collection.csv").write_text("\n".join(["file,title,artist,id", *listed]), "utf-8")
-    (works / "motifs.json").unlink()
+    (works / "motifs.json").write_text(json.dumps({one: ["A kite above a field."] for one in ids}))
     options = ["--arena-collection=works", "--arena-max-imitation=gram=-1", "-k", "entry_trial"]
     result = project.run("clean", *options, "-v")
     assert result.ret == 1

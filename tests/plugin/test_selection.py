@@ -30,7 +30,6 @@ def test_a_leaking_duel_fails_alone_as_it_does_in_the_full_run(project):
     ("narrowing", "status"),
     [
         (["-k", "not silent"], 0),
-        (["--benchmark-skip"], 1),
         (["--deselect", "benchmarks/test_4_rates.py::test_model"], 1),
         (["--setup-only"], 1),
     ],

@@ -24,12 +24,9 @@ CASES = 8 + 56 + 8 + 8 + 2 + 8
 # With torch loaded, pytest's logging walks hundreds of loggers six times a test, and its search for
 # unraisable exceptions walks the whole heap. tests/packaging runs pytest as it comes.
 QUICKLY = (
-    "-pno:logging",
-    "-pno:unraisableexception",
-    "--assert=plain",
-    "--disable-plugin-autoload",
+    "-pno:logging -pno:unraisableexception --assert=plain --disable-plugin-autoload "
+    "-parena_bench.plugin.entry -ppytest_benchmark.plugin -pxdist.plugin"
 )
-QUICKLY += ("-parena_bench.plugin.entry", "-ppytest_benchmark.plugin", "-pxdist.plugin")
 
 
 def spec(model):
@@ -66,7 +63,7 @@ class Project:
         path, out, err = list(sys.path), _text_stream(), _text_stream()
         try:
             with redirect_stdout(out), redirect_stderr(err):
-                status = pytest.main([*QUICKLY, *map(str, arguments)], plugins)
+                status = pytest.main(list(map(str, arguments)), plugins)
         finally:
             sys.path[:] = path
             self.forget_its_modules()
@@ -85,7 +82,7 @@ class Project:
 
     def start(self, model, *arguments, **options):
         """The same in a process of its own, which may be killed."""
-        words = [*QUICKLY, "benchmarks", "--model", spec(model), *arguments]
+        words = ["benchmarks", "--model", spec(model), *arguments]
         return subprocess.Popen(
             [sys.executable, "-m", "pytest", *words],
             cwd=self.path,
@@ -128,4 +125,4 @@ def run_pytest_in(folder, arguments, environment):
     os.environ.update(environment)
     os.chdir(folder)
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    sys.exit(int(pytest.main([*QUICKLY, *arguments, "-q"])))
+    sys.exit(int(pytest.main([*arguments, "-q"])))
