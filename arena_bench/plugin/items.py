@@ -1,9 +1,13 @@
 """How our tests are told from others, and which cases each of them holds."""
 
+from typing import TYPE_CHECKING
+
 import pytest
 
-from arena_bench.protocol.case import Case
 from arena_bench.protocol.cases import KINDS
+
+if TYPE_CHECKING:
+    from arena_bench.protocol.case import Case
 
 # The fixtures that give a test one run for each case of a kind.
 CASE_FIXTURES = {f"arena_{kind}": kind for kind in KINDS}
@@ -17,7 +21,9 @@ def is_ours(item: pytest.Item) -> bool:
     return RUN_FIXTURE in getattr(item, "fixturenames", ())
 
 
-def cases_of(item: pytest.Item) -> list[Case]:
+def cases_of(item: pytest.Item) -> "list[Case]":
+    from arena_bench.protocol.case import Case  # It imports numpy, which other projects are spared.
+
     return [value for value in _parameters(item) if isinstance(value, Case)]
 
 
