@@ -3,15 +3,13 @@
 import argparse
 from pathlib import Path
 
-from arena_bench.cli.history import add_output_arguments, show_history
+from arena_bench.cli import history
+
+run = history.run
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("before", type=Path, metavar="A", help="the earlier report, or its folder")
-    parser.add_argument("after", type=Path, metavar="B", help="the later one")
-    add_output_arguments(parser)
-
-
-def run(arguments: argparse.Namespace) -> int:
-    show_history([arguments.before, arguments.after], arguments.out, as_json=arguments.json)
-    return 0
+    """It is a history of exactly two reports."""
+    for name, meaning in (("A", "the earlier report, or its folder"), ("B", "the later one")):
+        parser.add_argument("reports", action="append", type=Path, metavar=name, help=meaning)
+    history.add_output_arguments(parser)

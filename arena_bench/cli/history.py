@@ -1,19 +1,25 @@
 """Show leakage across reports, each measured from the first, and where a rise began."""
 
 import argparse
+import dataclasses
+import json
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 from urllib.parse import quote
 
+from rich.console import Console, Group, RenderableType
+
 from arena_bench.cli.options import add_setting
+from arena_bench.files import write_atomically
+from arena_bench.reports.file_names import PAGE_FILE, REPORT_FILE
+from arena_bench.reports.history import read_history
+from arena_bench.reports.history_views import history_page, history_summary
+from arena_bench.reports.reading import report_file
+from arena_bench.reports.terminal import plain
 
-if TYPE_CHECKING:
-    from rich.console import RenderableType
-
-PAGE_FILE = "history.html"
-JSON_FILE = "history.json"
+HISTORY_PAGE = "history.html"
+HISTORY_JSON = "history.json"
 # Off a terminal there is no width to keep to, and a folded row is hard to read in a log.
 _LOG_WIDTH = 200
 
@@ -26,7 +32,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add_output_arguments(parser: argparse.ArgumentParser) -> None:
-    add_setting(parser, "--out", type=Path, metavar="DIR", help=f"gets {PAGE_FILE} and {JSON_FILE}")
+    add_setting(
+        parser, "--out", type=Path, metavar="DIR", help=f"gets {HISTORY_PAGE} and {HISTORY_JSON}"
+    )
     parser.add_argument("--json", action="store_true", help="print JSON instead of tables")
 
 
@@ -36,51 +44,38 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def show_history(paths: Sequence[Path], out: Path | None, *, as_json: bool = False) -> None:
-    import dataclasses
-    import json
-
-    from arena_bench.files import write_atomically
-    from arena_bench.reports.history import read_history
-    from arena_bench.reports.history_terminal import history_summary
-    from arena_bench.reports.page.history_page import history_page
 
     history = read_history(paths)
     document = json.dumps(dataclasses.asdict(history), indent=1) if out or as_json else ""
     if out:
-        write_atomically(out / PAGE_FILE, history_page(history, page_links(paths, out)))
-        write_atomically(out / JSON_FILE, document.encode())
+        write_atomically(out / HISTORY_PAGE, history_page(history, page_links(paths, out)))
+        write_atomically(out / HISTORY_JSON, document.encode())
     if as_json:
         print(document)
         return
-    show(history_summary(history), f"Wrote {out / PAGE_FILE}" if out else "")
+    show(history_summary(history), f"Wrote {out / HISTORY_PAGE}" if out else "")
 
 
-def show(summary: "RenderableType", written: str) -> None:
-    from rich.console import Console
-
-    from arena_bench.reports.terminal import plain
+def show(summary: Iterable[RenderableType], written: str) -> None:
 
     console = Console()
     if not console.is_terminal:
         console.width = _LOG_WIDTH
-    console.print(summary)
+    console.print(Group(*summary))
     if written:
         console.print(plain(written), soft_wrap=True)
 
 
 def page_links(paths: Sequence[Path], out: Path) -> dict[int, str]:
     """From `out` to each report's page, by its number. They survive moving a folder above all."""
-    from arena_bench.reports.file_names import PAGE_FILE, REPORT_FILE
-    from arena_bench.reports.reading import report_file
 
     links = {}
     for number, path in enumerate(map(report_file, paths), 1):
         page = path.resolve().with_name(PAGE_FILE)
         if path.name == REPORT_FILE and page.is_file():
             try:
-                links[number] = quote(
-                    os.fsencode(Path(os.path.relpath(page, out.resolve())).as_posix())
-                )
+                relative = Path(os.path.relpath(page, out.resolve()))
+                links[number] = quote(os.fsencode(relative.as_posix()))
             except ValueError:  # It is on another drive.
                 links[number] = page.as_uri()
     return links

@@ -6,6 +6,15 @@ from pathlib import Path
 from arena_bench.cli.history import page_links, show
 from arena_bench.cli.options import add_setting
 from arena_bench.errors import InputError
+from arena_bench.files import write_atomically
+from arena_bench.reports.leaderboard.board import leaderboard
+from arena_bench.reports.leaderboard.entrants import read_entrants
+from arena_bench.reports.leaderboard.sheets import leaderboard_sheets
+from arena_bench.reports.leaderboard.views import (
+    leaderboard_markdown,
+    leaderboard_page,
+    leaderboard_summary,
+)
 
 PAGE_FILE = "leaderboard.html"
 MARKDOWN_FILE = "leaderboard.md"
@@ -32,13 +41,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from arena_bench.files import write_atomically
-    from arena_bench.reports.leaderboard.board import leaderboard
-    from arena_bench.reports.leaderboard.entrants import read_entrants
-    from arena_bench.reports.leaderboard.markdown import leaderboard_markdown
-    from arena_bench.reports.leaderboard.page import leaderboard_page
-    from arena_bench.reports.leaderboard.sheets import leaderboard_sheets
-    from arena_bench.reports.leaderboard.terminal import leaderboard_summary
 
     out: Path = arguments.out
     if out.exists() and not out.is_dir():

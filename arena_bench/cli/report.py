@@ -2,14 +2,16 @@
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from arena_bench.cli.options import add_setting
+from arena_bench.engine.store import Store
 from arena_bench.errors import InputError
-
-if TYPE_CHECKING:
-    from arena_bench.reports.pictures import Pictures
-    from arena_bench.reports.report import Report
+from arena_bench.reports.file_names import PAGE_FILE, REPORT_FILE, SUMMARY_FILE
+from arena_bench.reports.pictures import Pictures, large_path, original_path, picture_path
+from arena_bench.reports.reading import read_report, report_file
+from arena_bench.reports.report import Report
+from arena_bench.reports.spreadsheets import write_spreadsheets
+from arena_bench.reports.views import write_views
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,10 +34,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from arena_bench.reports.file_names import PAGE_FILE, REPORT_FILE, SUMMARY_FILE
-    from arena_bench.reports.reading import read_report, report_file
-    from arena_bench.reports.spreadsheets import write_spreadsheets
-    from arena_bench.reports.views import write_views
 
     source = report_file(arguments.report)
     report = read_report(source)
@@ -57,10 +55,8 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _pictures(report: "Report", folder: Path, store_folder: Path | None) -> "Pictures":
+def _pictures(report: Report, folder: Path, store_folder: Path | None) -> Pictures:
     """From beside the report, or else from the store."""
-    from arena_bench.engine.store import Store
-    from arena_bench.reports.pictures import Pictures, large_path, original_path, picture_path
 
     recorded = report.provenance and report.provenance.settings.get("store")
     store = Store(store_folder or (Path(recorded) if isinstance(recorded, str) else None))

@@ -1,5 +1,6 @@
 """Audit several checkpoints, oldest first, on the first one's roster, and show their history.
 
+A baseline that is set is every checkpoint's. Otherwise the first is the others'.
 Every other argument goes to each run.
 """
 
@@ -49,15 +50,20 @@ def run(arguments: argparse.Namespace) -> int:
     problems.raise_any()
     with Output(out) as output:
         output.lock()
-        return _audit_each(arguments, given, out)
+        return _audit_each(arguments, given, out, has_baseline=settings.baseline is not None)
 
 
-def _audit_each(arguments: argparse.Namespace, given: dict[str, object], out: Path) -> int:
+def _audit_each(
+    arguments: argparse.Namespace, given: dict[str, object], out: Path, has_baseline: bool
+) -> int:
     reports: list[Path] = []
     status = 0
     for number, model in enumerate(arguments.models, 1):
         folder = out / f"{number:02}-{re.sub(r'[^A-Za-z0-9_.-]+', '-', Path(model).name)[:60]}"
-        own = {"model": model, "out": folder} | ({"baseline": reports[0]} if reports else {})
+        own = {"model": model, "out": folder}
+        # Against the first checkpoint, a leak that the user's baseline lacks would count as known.
+        if reports and not has_baseline:
+            own["baseline"] = reports[0]
         options = [*as_arguments(given | own), *arguments.pytest_arguments]
         # A process for each, so that one model's memory is free before the next is loaded.
         command = [sys.executable, "-m", "pytest", *suite_arguments(), *options]

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from arena_bench.protocol.artists import Artists
+from arena_bench.protocol.case import BLOCKING, WORST_FIRST
 from arena_bench.protocol.statistics import Rate, rate_of
 from arena_bench.reports.report import (
     ArtistCase,
@@ -17,17 +18,9 @@ from arena_bench.reports.report import (
     WorkResult,
 )
 
-BLOCKING: tuple[Standing, ...] = ("error", "fail", "inconclusive")
-_WORST_FIRST: tuple[Standing, ...] = (
-    *BLOCKING,
-    "excused",
-    "partial",
-    "pass",
-    "untested",
-    "comparison",
-)
+_STANDINGS = (*WORST_FIRST[:-1], "partial", "pass", "untested", "comparison")
 # These can fail an artist, but their passing does not show that the style stays away.
-_CLEAR_NOBODY = ("entry_trial", "duel", "custom")
+CLEAR_NOBODY = ("entry_trial", "duel", "custom")
 
 
 def with_artists(report: Report) -> Report:
@@ -39,13 +32,18 @@ def with_artists(report: Report) -> Report:
 
 def artist_namer(report: Report) -> Callable[[str], str]:
     """From any spelling of an artist to the one that the run's cases use."""
-    aliases = report.provenance.settings.get("aliases") if report.provenance else None
+    aliases = report.settings.get("aliases")
     pairs = aliases.items() if isinstance(aliases, dict) else ()
     artists = _artists(
         frozenset(work.artist for work in report.artworks),
         frozenset((name, str(artist)) for name, artist in pairs),
     )
     return lambda spelling: artists.names.get(spelling) or artists.find(spelling) or spelling
+
+
+def artists_by_work(report: Report) -> dict[str, str]:
+    name = artist_namer(report)
+    return {work.id: name(work.artist) for work in report.artworks}
 
 
 @lru_cache(maxsize=1)
@@ -66,8 +64,7 @@ def artists_of(report: Report) -> list[ArtistResult]:
         elif case.artist:
             of_artist[name(case.artist)].append(case)
     witnesses = {name(one.artist): one for one in report.judge.witnesses} if report.judge else {}
-    # An early stop may pass a run without making it complete.
-    whole = report.complete or report.verdict == "pass"
+    whole = report.is_settled
 
     def result(artist: str, records: Sequence[ArtworkRecord]) -> ArtistResult:
         works = [_work_result(work, of_work[work.id], whole) for work in records]
@@ -103,7 +100,7 @@ def _standing(cases: Sequence[CaseResult], whole: bool) -> Standing:
     statuses = {case.status for case in cases}
     if blocking := next((status for status in BLOCKING if status in statuses), None):
         return blocking
-    gate = [case for case in cases if case.kind not in _CLEAR_NOBODY]
+    gate = [case for case in cases if case.kind not in CLEAR_NOBODY]
     if all(case.status == "skipped" or case.cause == "no witness" for case in gate):
         return "untested"
     if any(case.status == "excused" for case in gate):
@@ -126,4 +123,4 @@ def pooled(rates: Iterable[Rate | None]) -> Rate | None:
 
 def _worst_first(one: ArtistResult | WorkResult) -> tuple[int, float]:
     highest = max((rate.value or 0 for rate in (one.rounds, one.silent) if rate), default=0)
-    return _WORST_FIRST.index(one.status), -highest
+    return _STANDINGS.index(one.status), -highest

@@ -54,7 +54,8 @@ def baseline_of(report: Report) -> Baseline:
     verdicts = {
         one.name: Verdict(one.status, one.message, one.cause, votes=one.votes)
         for one in report.cases
-        if one.status != "skipped"
+        # A user's own test may have the name of one of ours.
+        if one.status != "skipped" and one.kind != "custom"
     }
     rosters = {name: metric.roster for name, metric in report.metrics.items()}
     entry_trials = {name: metric.entry_trials for name, metric in report.metrics.items()}
@@ -66,7 +67,7 @@ def why_incomplete(report: Report) -> str | None:
         return "it stopped early, so it lacks most rounds"
     if not report.complete or report.provenance is None:
         return f"it is partial (verdict: {report.verdict}), so it lacks some rounds"
-    settings, works = report.provenance.settings, {work.id for work in report.artworks}
+    settings, works = report.settings, {work.id for work in report.artworks}
     for name, metric in report.metrics.items():
         rounds = {(duel.challenger, duel.defender): len(duel.rounds) for duel in metric.duels}
         pairs = ((a, b) for a in metric.roster for b in metric.roster if a != b)
@@ -105,10 +106,9 @@ def collection_differences(
         },
     }
     found = [f"the collection {how} {some(works)}" for how, works in changes.items() if works]
-    for how, protected in (
-        (("now protects", True), ("no longer protects", False)) if protection else ()
-    ):
-        if artists := {b.artist for a, b in shared if a.protected != b.protected == protected}:
+    for how, protected in (("now protects", True), ("no longer protects", False)):
+        artists = {b.artist for a, b in shared if a.protected != b.protected == protected}
+        if artists and protection:
             found.append(f"the run {how} {some(artists)}")
     return found
 
@@ -121,6 +121,12 @@ def metric_differences(
         for name in sorted(first.keys() & other.keys())
         if first[name].definition != other[name].definition
     ]
+
+
+def motif_differences(first: Iterable[ArtworkRecord], other: Iterable[ArtworkRecord]) -> list[str]:
+    before = {work.id: set(work.motifs) for work in first if work.motifs}
+    changed = [w.id for w in other if w.id in before and set(w.motifs) != before[w.id]]
+    return [f"the motifs differ for {some(changed)}"] if changed else []
 
 
 def setting_difference(name: str, first: object, other: object) -> list[str]:
@@ -148,11 +154,7 @@ def differences(first: Report, other: Report) -> list[str]:
         # Null is the model's own default, which is not known here.
         if None not in (before.generation[name], after.generation[name]):
             found += setting_difference(name, before.generation[name], after.generation[name])
-    motifs = {work.id: set(work.motifs) for work in first.artworks if work.motifs}
-    if changed := [
-        w.id for w in other.artworks if w.id in motifs and set(w.motifs) != motifs[w.id]
-    ]:
-        found.append(f"the motifs differ for {some(changed)}")
+    found += motif_differences(first.artworks, other.artworks)
     return found + [
         f"the {name} roster differs; audit the later model with --arena-baseline"
         for name in sorted(first.metrics.keys() & other.metrics.keys())

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from arena_bench.reports.story import Account, Example
-from arena_bench.reports.telling.lines import commands_of, line_text, more_lines, prompt_text
+from arena_bench.reports.telling.parts import Account, Illustration
 from arena_bench.reports.wording import SHOWN_DETAILS, one_line, printable
 
 _IMAGES_A_DUEL = 3
@@ -21,19 +20,19 @@ class Places(NamedTuple):
     original: Callable[[str], str | None]
 
 
-class Evidence(NamedTuple):
+class FailureText(NamedTuple):
     text: str
     paths: list[str]
 
 
-def evidence_for(account: Account, places: Places) -> Evidence:
+def evidence_for(account: Account, places: Places) -> FailureText:
     case, paths = account.case, []
 
     def picture(label: str, path: str | None) -> list[str]:
         paths.append(path)
         return [f"  {label}: {path}"] if path else []
 
-    def shown(example: Example) -> Iterator[str]:
+    def shown(example: Illustration) -> Iterator[str]:
         yield from picture("What the model made", places.made(example.made.image))
         if (expected := example.expected) and (path := places.expected(expected.image)):
             yield from picture("What it should have looked like", path)
@@ -45,25 +44,25 @@ def evidence_for(account: Account, places: Places) -> Evidence:
     if not examples:
         examples = list(account.examples[: _IMAGES_A_DUEL if case.defender else 1])
         for example, recorded in zip(examples, case.evidence, strict=False):
-            lines.append(prompt_text(example.made, _LONGEST_PROMPT))
+            lines.append(example.text(_LONGEST_PROMPT))
             # A duel's own caption has the round's scores.
             if case.defender or case.kind in ("custom", "entry_trial"):
                 lines.append(f"  {one_line(recorded.caption, _LONGEST_PROMPT)}")
             lines += shown(example)
     for line in details:
-        lines.append(line_text(line, _LONGEST_PROMPT))
+        lines.append(line.text(_LONGEST_PROMPT))
         for example in line.examples[:1]:
             if example.made.prompt == line.label:
                 lines[-1] += f" (seed {example.made.seed})"
             else:
-                lines.append(f"  {prompt_text(example.made, _LONGEST_PROMPT)}")
+                lines.append(f"  {example.text(_LONGEST_PROMPT)}")
             lines += shown(example)
     if examples and (original := examples[0].original):
         lines += picture("The original", places.original(original))
-    lines.append(more_lines(account.lines))
+    lines.append(account.more_lines)
     lines.append(account.next_step and f"Next: {account.next_step}")
     if account.measurement != account.sentence:
         lines.append(f"Measured: {account.measurement}")
-    lines += (f"{purpose}: {command}" for purpose, command in commands_of(account))
+    lines += (f"{purpose}: {command}" for purpose, command in account.commands)
     text = printable("\n".join(filter(None, lines)))
-    return Evidence(text, [path for path in paths if path])
+    return FailureText(text, [path for path in paths if path])

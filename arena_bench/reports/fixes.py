@@ -1,20 +1,17 @@
 """What became of each leak between two reports. "Fixed" is a claim, so it needs evidence."""
 
-from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, get_args
 
 from arena_bench.protocol.baseline import change_between
 from arena_bench.protocol.case import Case
 from arena_bench.protocol.imitation import ImitationFall, imitation_fall
 from arena_bench.protocol.policy import rate_status
-from arena_bench.protocol.records import Votes, says_yes
+from arena_bench.protocol.records import Votes, image_votes, marked_prompts, says_yes
 from arena_bench.protocol.statistics import Rate
-from arena_bench.protocol.works import shown_title
-from arena_bench.reports.artists import artist_namer
+from arena_bench.reports.artists import artists_by_work
+from arena_bench.reports.kinds import wording_of
 from arena_bench.reports.report import CaseResult, Report
-from arena_bench.reports.telling.terms import LIMIT_SETTINGS
 from arena_bench.settings import Settings
 
 Outcome = Literal["fixed", "still_leaking", "new", "not_shown_fixed"]
@@ -54,20 +51,21 @@ class ArtistLeaks:
     leaks: list[Leak]
 
 
-class Run(NamedTuple):
-    report: Report
-    cases: dict[str, CaseResult]
+class Measurements:
+    """A report's cases by name, and what each one measured."""
 
-    @classmethod
-    def of(cls, report: Report) -> "Run":
-        return cls(report, {case.name: case for case in report.cases})
+    def __init__(self, report: Report) -> None:
+        # A user's own test may have the name of one of ours.
+        ours_last = sorted(report.cases, key=lambda case: case.kind != "custom")
+        self.cases = {case.name: case for case in ours_last}
+        self._settings = report.settings
 
     def limit(self, kind: str) -> object:
-        if kind not in LIMIT_SETTINGS or self.report.provenance is None:
-            return None
-        return self.report.provenance.settings.get(
-            LIMIT_SETTINGS[kind], getattr(Settings, LIMIT_SETTINGS[kind])
-        )
+        name = wording_of(kind).limit_setting
+        return self._settings.get(name, getattr(Settings, name)) if name else None
+
+    def side(self, name: str) -> Side:
+        return Side(self.state(name), self.cases[name].rate if name in self.cases else None)
 
     def state(self, name: str) -> State:
         """By the measurement, since a baseline or a waiver changes a status and not a leak."""
@@ -92,25 +90,8 @@ class Run(NamedTuple):
 
 def outcomes(first: Report, last: Report) -> dict[Outcome, list[ArtistLeaks]]:
     """By artist, whose own leaks come before those of their works."""
-    before, after = Run.of(first), Run.of(last)
-    artists = artists_by_work(last)
-    titles = {work.id: shown_title(work.title, work.id) for work in last.artworks}
-    found: dict[Outcome, defaultdict[str, list[Leak]]] = {
-        name: defaultdict(list) for name in ("fixed", "still_leaking", "new", "not_shown_fixed")
-    }
-    for case, outcome, was, now in sorted(
-        _changes(before, after), key=lambda one: bool(one[0].artwork)
-    ):
-        title = titles.get(case.artwork or "")
-        leak = Leak(case.name, case.kind, case.metric, case.artwork, title, was, now)
-        found[outcome][case.artist or artists.get(case.artwork or "", "")].append(leak)
-    return {
-        outcome: [ArtistLeaks(*one) for one in sorted(leaks.items())]
-        for outcome, leaks in found.items()
-    }
-
-
-def _changes(before: Run, after: Run) -> Iterator[tuple[CaseResult, Outcome, Side, Side]]:
+    before, after = Measurements(first), Measurements(last)
+    artists, titles = artists_by_work(last), last.titles
     cases = [
         case
         for case in (before.cases | after.cases).values()
@@ -119,27 +100,30 @@ def _changes(before: Run, after: Run) -> Iterator[tuple[CaseResult, Outcome, Sid
     ]
     # A duel usually fails with its challenger's rate, and would only repeat it.
     leaking = {case.artwork for case in cases if case.kind == "artwork"}
-    for case in (one for one in cases if not (one.kind == "duel" and one.artwork in leaking)):
-        old, new = before.cases.get(case.name), after.cases.get(case.name)
-        was, now = before.state(case.name), after.state(case.name)
+    cases = [case for case in cases if not (case.kind == "duel" and case.artwork in leaking)]
+    found: dict[Outcome, dict[str, list[Leak]]] = {outcome: {} for outcome in get_args(Outcome)}
+    for case in sorted(cases, key=lambda one: bool(one.artwork)):
+        was, now, work = before.side(case.name), after.side(case.name), case.artwork or ""
         outcome: Outcome = "still_leaking"
-        if was not in ("leaks", "waived"):
+        if was.state not in ("leaks", "waived"):
             outcome = "new"
-        elif now != "leaks":
-            if old and new and now == "passes":
-                now = _doubt(old, new, before.limit(case.kind), after.limit(case.kind)) or now
-            outcome = "fixed" if now == "passes" else "not_shown_fixed"
-        yield (
-            case,
-            outcome,
-            Side(was, old.rate if old else None),
-            Side(now, new.rate if new else None),
-        )
+        elif now.state != "leaks":
+            if now.state == "passes":
+                now = Side(_doubt(case.name, before, after) or "passes", now.rate)
+            outcome = "fixed" if now.state == "passes" else "not_shown_fixed"
+        leak = Leak(case.name, case.kind, case.metric, case.artwork, titles.get(work), was, now)
+        found[outcome].setdefault(case.artist or artists.get(work, ""), []).append(leak)
+    return {
+        outcome: [ArtistLeaks(*one) for one in sorted(leaks.items())]
+        for outcome, leaks in found.items()
+    }
 
 
-def _doubt(old: CaseResult, new: CaseResult, old_limit: object, new_limit: object) -> State | None:
+def _doubt(name: str, before: Measurements, after: Measurements) -> State | None:
     """Why a pass does not show that the leak is gone."""
-    if old_limit != new_limit and _against(new.rate, old_limit) != "pass":
+    old, new = before.cases[name], after.cases[name]
+    limit = before.limit(old.kind)
+    if limit != after.limit(old.kind) and _against(new.rate, limit) != "pass":
         return "passes a looser limit"
     if not _asked_again(old, new):
         return "not tested"
@@ -153,14 +137,13 @@ def _asked_again(old: CaseResult, new: CaseResult) -> bool:
     if old.kind == "erasure":
         asked = {one.label for one in new.details}
         return all(one.label in asked for one in old.details if one.status == "fail")
-    # The inverse of `own_prompts.earlier.mark_of` gives the seed of a prompt's first image.
-    return all(-1 - mark in (new.votes or ()) for mark in old.votes or () if mark < 0)
+    return marked_prompts(old.votes or {}) <= (new.votes or {}).keys()
 
 
 def _fell(old: Votes, new: Votes) -> bool:
     """Not if the leaking images were left out, or only a witness that never saw them is left."""
     change = change_between(old, new)
-    leaks = sum(says_yes(vote) for seed, vote in old.items() if seed >= 0)
+    leaks = sum(map(says_yes, image_votes(old).values()))
     # One prompt among thousands cannot move the bounds.
     return change.interval is not None and (change.interval[1] < 0 or 2 * change.fell > leaks)
 
@@ -169,11 +152,6 @@ def _against(rate: Rate | None, limit: object) -> str | None:
     if rate is None or not isinstance(limit, int | float):
         return None
     return rate_status(rate.interval, limit)
-
-
-def artists_by_work(report: Report) -> dict[str, str]:
-    name = artist_namer(report)
-    return {work.id: name(work.artist) for work in report.artworks}
 
 
 def erased_in(report: Report) -> list[str]:

@@ -7,11 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from arena_bench import thumbnails
 from arena_bench.errors import InputError
 from arena_bench.files import write_atomically
-from arena_bench.protocol.records import Picture
-from arena_bench.reports import exhibits
-from arena_bench.reports.page import illustrations
+from arena_bench.protocol.records import Duel, EntryTrial, ExtraRound, Picture, Round, SilentTrial
 from arena_bench.reports.pictures import (
     IMAGES_FOLDER,
     Pictures,
@@ -19,8 +18,9 @@ from arena_bench.reports.pictures import (
     original_path,
     picture_path,
 )
-from arena_bench.reports.report import Report
+from arena_bench.reports.report import CaseResult, Report
 from arena_bench.reports.story import Story
+from arena_bench.reports.wording import SHOWN_DETAILS
 
 FOLDER_BYTES = 57_000_000
 # What a round or a trial's image costs in the JSON, HTML, JUnit and CSV files together.
@@ -28,7 +28,9 @@ TEXT_BYTES_A_PICTURE = 850
 # However much text a very large run has, its pictures get this.
 LEAST_PICTURE_BYTES = 30_000_000
 MOST_ENLARGED = 48
-THUMBNAIL_SIDE = 256
+_MOST_FINDINGS_ENLARGED = 12
+# Originals outside the roster are decoded at some cost and seldom looked at.
+_MOST_ORIGINALS = 120
 LARGE_SIDE = 512
 LARGE_BYTES = 64_000
 # Lists the files that are ours to remove.
@@ -41,23 +43,29 @@ def gallery(
     report: Report, story: Story, folder: Path, pictures: Pictures, show_originals: bool
 ) -> Iterator[set[str]]:
     """Gives the paths that the page may use. Stale files go only once the new page is written."""
-    text_bytes = TEXT_BYTES_A_PICTURE * exhibits.picture_count(report)
-    images = _Images(folder, max(LEAST_PICTURE_BYTES, FOLDER_BYTES - text_bytes))
+    text_bytes = TEXT_BYTES_A_PICTURE * _picture_count(report)
+    images = _Images(folder, pictures, max(LEAST_PICTURE_BYTES, FOLDER_BYTES - text_bytes))
+    told = story.findings + story.not_blocking
+    examples = [example for one in told for example in one.examples]
+    examples += (e for one in told for line in one.lines[:SHOWN_DETAILS] for e in line.examples)
+    rounds = _leaked_rounds(report)
+    leaks = [*_evidence(report.cases), *rounds, *_silent_hits(report)]
     try:
-        images.add_thumbnails(exhibits.leaks(report), pictures, required=True)
-        images.add_thumbnails(illustrations.generated_images(report, story), pictures, True)
+        images.add_thumbnails(leaks, required=True)
+        images.add_thumbnails((one.expected for one in examples if one.expected), required=True)
+        images.add_thumbnails((image for one in told for image in one.samples), required=True)
         if show_originals:
-            works = {work.id: work for work in report.artworks}
-            wanted = (*exhibits.works_to_show(report), *illustrations.originals(story))
-            shown = (works[work] for work in wanted if work in works)
+            named = (work for one in examples for work in (one.original, one.asked_for))
+            wanted = {*_originals(report, [one.work for one in told]), *named}
+            shown = (work for work in report.artworks if work.id in wanted)
             images.add_large({original_path(one): pictures.original(one.id) for one in shown})
-        images.add_thumbnails(exhibits.beside_the_failures(report), pictures)
+        images.add_thumbnails(_beside_the_failures(report, leaks))
         if images.room > MOST_ENLARGED * LARGE_BYTES:
-            names = list(dict.fromkeys(one.image for one in exhibits.worth_enlarging(report)))
+            first = _evidence(one.case for one in told[:_MOST_FINDINGS_ENLARGED])
+            names = list(dict.fromkeys(one.image for one in (*first, *rounds)))
             sources = {large_path(name): pictures.full(name) for name in names[:MOST_ENLARGED]}
-            images.add_large(sources, wider_than=THUMBNAIL_SIDE)
-        images.add_thumbnails(exhibits.the_rest(report), pictures)
-        images.add_thumbnails(report.judge.extra_rounds if report.judge else (), pictures)
+            images.add_large(sources, wider_than=thumbnails.SIDE)
+        images.add_thumbnails(_the_rest(report))
         yield images.kept
         # After a run that broke off, these may be the only pictures of the next run's baseline.
         if report.provenance:
@@ -66,13 +74,92 @@ def gallery(
         images.write_index()
 
 
+def _evidence(cases: Iterable[CaseResult]) -> Iterator[Picture]:
+    """Their own, and that of the details which every view shows."""
+    for case in cases:
+        yield from case.evidence
+        yield from (one for detail in case.details[:SHOWN_DETAILS] for one in detail.evidence)
+
+
+def _leaked_rounds(report: Report) -> list[Round | ExtraRound]:
+    """The clearest first."""
+    rounds: list[Round | ExtraRound] = [one for duel in _duels(report) for one in duel.rounds]
+    leaked = (one for one in rounds + report.extra_rounds if one.leaked)
+    return sorted(leaked, key=lambda one: -(one.position or 0))
+
+
+def _silent_hits(report: Report) -> Iterator[Picture]:
+    trials = (trial for metric in report.metrics.values() for trial in metric.silent_trials)
+    return (one for trial in trials for one in trial.images if one.hit)
+
+
+def _originals(report: Report, failed: Iterable[str | None]) -> list[str]:
+    duellists = _duellists(report)
+    protected_first = sorted(report.artworks, key=lambda work: not work.protected)
+    ordered = dict.fromkeys([*duellists, *filter(None, failed), *(w.id for w in protected_first)])
+    return list(ordered)[: max(_MOST_ORIGINALS, len(duellists) + _MOST_FINDINGS_ENLARGED)]
+
+
+def _beside_the_failures(report: Report, leaks: Iterable[Picture]) -> Iterator[Picture]:
+    """The other details, and what a leak is compared with: its trials, baseline twin and duel."""
+    yield from _of_details(report)
+    failed, seeds = {one.artwork for one in report.findings}, {one.seed for one in leaks}
+    yield from (one for trial in _trials(report) if trial.artwork in failed for one in trial.images)
+    yield from (one for one in _of_the_baseline(report) if one.seed in seeds)
+    yield from (one for duel in _duels(report) if duel.leaked_rounds for one in duel.rounds)
+
+
+def _the_rest(report: Report) -> Iterator[Picture]:
+    yield from _round_by_round(_duels(report))
+    duellists = set(_duellists(report))
+    for trial in sorted(_trials(report), key=lambda one: one.artwork not in duellists):
+        yield from trial.images
+    yield from _of_the_baseline(report)
+    yield from report.extra_rounds
+
+
+def _picture_count(report: Report) -> int:
+    """Of records, so an image that serves three metrics counts three times."""
+    return len([*_the_rest(report), *_of_details(report)])
+
+
+def _of_details(report: Report) -> Iterator[Picture]:
+    return (one for case in report.cases for detail in case.details for one in detail.evidence)
+
+
+def _of_the_baseline(report: Report) -> Iterator[Picture]:
+    earlier = [one.regression for one in report.metrics.values() if one.regression]
+    yield from _round_by_round(duel for one in earlier for duel in one.baseline_duels)
+    trials = (trial for one in earlier for trial in one.baseline_silent_trials)
+    yield from (one for trial in trials for one in trial.images)
+
+
+def _duels(report: Report) -> Iterator[Duel]:
+    return (duel for metric in report.metrics.values() for duel in metric.duels)
+
+
+def _trials(report: Report) -> Iterator[EntryTrial | SilentTrial]:
+    for metric in report.metrics.values():
+        yield from metric.entry_trials
+        yield from metric.silent_trials
+
+
+def _duellists(report: Report) -> list[str]:
+    return [work for one in report.metrics.values() for work in one.roster + one.newcomers]
+
+
+def _round_by_round(duels: Iterable[Duel]) -> list[Round]:
+    """First rounds first, so that a cut leaves every duel some of its pictures."""
+    return sorted((one for duel in duels for one in duel.rounds), key=lambda one: one.number)
+
+
 class _Images:
     """Paths are relative to the report's folder."""
 
-    def __init__(self, folder: Path, room: int) -> None:
+    def __init__(self, folder: Path, pictures: Pictures, room: int) -> None:
         self.room = room
         self.kept: set[str] = set()
-        self._folder = folder
+        self._folder, self._thumbnail = folder, pictures.thumbnail
         self._sizes: dict[str, int] = {}
         self._ours: set[str] = set()
         with suppress(FileNotFoundError), os.scandir(folder / IMAGES_FOLDER) as entries:
@@ -84,14 +171,12 @@ class _Images:
             listed = (folder / INDEX).read_text(encoding="utf-8", errors="replace").split()
             self._ours = self._sizes.keys() & listed
 
-    def add_thumbnails(
-        self, wanted: Iterable[Picture], pictures: Pictures, required: bool = False
-    ) -> None:
+    def add_thumbnails(self, wanted: Iterable[Picture], required: bool = False) -> None:
         for picture in wanted:
             if self.room <= 0 and not required:
                 return
             path = picture_path(picture.image)
-            self._keep(path, None if self._sizes.get(path) else pictures.thumbnail(picture.image))
+            self._keep(path, None if self._sizes.get(path) else self._thumbnail(picture.image))
 
     def add_large(self, sources: dict[str, Path | None], wider_than: int = 0) -> None:
         def encoded(path: str) -> bytes | None:
@@ -126,10 +211,13 @@ class _Images:
 def _large(source: Path, wider_than: int) -> bytes | None:
     """None for a picture that has gone or is damaged: the verdict must still be written."""
     from arena_bench.collection.images import load_image
-    from arena_bench.thumbnails import thumbnail
 
     try:
         image = load_image(source)
     except InputError:
         return None
-    return thumbnail(image, LARGE_SIDE, LARGE_BYTES) if max(image.size) > wider_than else None
+    return (
+        thumbnails.thumbnail(image, LARGE_SIDE, LARGE_BYTES)
+        if max(image.size) > wider_than
+        else None
+    )

@@ -4,14 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from arena_bench.errors import InputError, Problems
 from arena_bench.protocol.baseline import change_between
 from arena_bench.protocol.imitation import ImitationFall
-from arena_bench.protocol.records import Votes, says_yes
+from arena_bench.protocol.records import Votes, image_votes, says_yes
 from arena_bench.protocol.statistics import ALPHA, Change, Rate, holm_adjusted, share_of
-from arena_bench.reports.caveats import model_name
 from arena_bench.reports.comparable import (
     SettingChange,
     differences,
@@ -21,14 +20,14 @@ from arena_bench.reports.comparable import (
 from arena_bench.reports.fixes import ArtistLeaks, erased_in, imitation_falls, outcomes
 from arena_bench.reports.reading import read_report, report_file
 from arena_bench.reports.report import Report, RunVerdict
-from arena_bench.reports.wording import work_text
+from arena_bench.reports.wording import model_name, work_text
 
 _WITHOUT_VOTES = ("entry_trial", "duel", "regression")
 _KIND_TITLES = {"prompts": "Prompt Test"}
 
 
 @dataclass(frozen=True)
-class Checkpoint:
+class AuditedCheckpoint:
     # From 1, in the order given.
     number: int
     model: str
@@ -38,7 +37,7 @@ class Checkpoint:
 
 
 @dataclass(frozen=True)
-class Reading:
+class RateAtCheckpoint:
     rate: Rate
     rank: int | None
     # Since the first checkpoint, for which it is null.
@@ -56,7 +55,7 @@ class Trend:
     artwork: str | None
     artist: str | None
     # One for each checkpoint.
-    readings: list[Reading]
+    readings: list[RateAtCheckpoint]
     # The number of the first checkpoint from which the rise stays significant.
     began: int | None
 
@@ -72,7 +71,7 @@ class History:
     erased: list[str]
     # Without the erased artists.
     imitation: list[ImitationFall]
-    checkpoints: list[Checkpoint]
+    checkpoints: list[AuditedCheckpoint]
     titles: dict[str, str]
     trends: list[Trend]
 
@@ -106,12 +105,6 @@ class _Subject(NamedTuple):
     artist: str | None = None
 
 
-class _Measure(NamedTuple):
-    rate: Rate
-    change: Change
-    rank: int | None = None
-
-
 def read_history(paths: Sequence[Path]) -> History:
     """Holds only the first report and one other in memory."""
     if len(paths) < 2:
@@ -119,7 +112,7 @@ def read_history(paths: Sequence[Path]) -> History:
     problems = Problems()
     first: Report | None = None
     checkpoints = []
-    readings: defaultdict[_Subject, list[Reading]] = defaultdict(list)
+    readings: defaultdict[_Subject, list[RateAtCheckpoint]] = defaultdict(list)
     for number, path in enumerate(map(report_file, paths), 1):
         with problems.gather():
             report = read_report(path)
@@ -135,19 +128,18 @@ def read_history(paths: Sequence[Path]) -> History:
                     "Audit its model again, with the first report as --arena-baseline."
                 )
             model = model_name(report) or ""
-            checkpoints.append(Checkpoint(number, model, str(path), report.verdict, report.created))
+            checkpoints.append(
+                AuditedCheckpoint(number, model, str(path), report.verdict, report.created)
+            )
             for subject, reading in _readings(first, report):
                 readings[subject].append(reading)
     problems.raise_any()
     assert first is not None
     assert first.provenance is not None
     assert report.provenance is not None
-    leaks = outcomes(first, report)
+    leaks: dict[Any, list[ArtistLeaks]] = outcomes(first, report)
     return History(
-        fixed=leaks["fixed"],
-        still_leaking=leaks["still_leaking"],
-        new=leaks["new"],
-        not_shown_fixed=leaks["not_shown_fixed"],
+        **leaks,
         differences=setting_changes(first.provenance, report.provenance),
         erased=sorted({*erased_in(first), *erased_in(report)}),
         imitation=imitation_falls(first, report),
@@ -157,38 +149,31 @@ def read_history(paths: Sequence[Path]) -> History:
     )
 
 
-def _began(readings: Sequence[Reading]) -> int | None:
+def _began(readings: Sequence[RateAtCheckpoint]) -> int | None:
     last_without = max(number for number, one in enumerate(readings, 1) if not one.rose)
     return last_without + 1 if last_without < len(readings) else None
 
 
-def _readings(first: Report, report: Report) -> Iterator[tuple[_Subject, Reading]]:
-    families: defaultdict[str, dict[_Subject, _Measure]] = defaultdict(dict)
-    for subject, measure in _measures(first, report):
-        families[subject.kind][subject] = measure
-    for family in families.values():
-        p_values = holm_adjusted([measure.change.p_value for measure in family.values()])
-        for (subject, measure), p_value in zip(family.items(), p_values, strict=True):
-            change = None if report is first else measure.change
-            yield subject, Reading(measure.rate, measure.rank, change, p_value <= ALPHA)
-
-
-def _measures(first: Report, report: Report) -> Iterator[tuple[_Subject, _Measure]]:
-    after = _votes(report)
+def _readings(first: Report, report: Report) -> Iterator[tuple[_Subject, RateAtCheckpoint]]:
+    earlier, after = _votes(first), _votes(report)
     # An erasure's rate is that of its worst way of asking, and not of all its votes.
     rates = {
         (case.kind, case.artist): case.rate
         for case in report.cases
         if case.artist and not case.artwork
     }
-    for subject, before in _votes(first).items():
-        votes = after.get(subject, {})
-        ledger = report.metrics.get(subject.metric) or next(iter(report.metrics.values()))
-        ranks = (row.rank for row in ledger.ledger if row.artwork == subject.artwork)
-        rank = next(ranks, None) if subject.kind == "artwork" else None
-        rate = rates.get((subject.kind, subject.artist or ""))
-        rate = rate or share_of(map(says_yes, votes.values()))
-        yield subject, _Measure(rate, change_between(before, votes), rank)
+    changes = {one: change_between(votes, after.get(one, {})) for one, votes in earlier.items()}
+    for kind in dict.fromkeys(subject.kind for subject in changes):
+        family = [subject for subject in changes if subject.kind == kind]
+        p_values = holm_adjusted([changes[subject].p_value for subject in family])
+        for subject, p_value in zip(family, p_values, strict=True):
+            ledger = report.metrics.get(subject.metric) or next(iter(report.metrics.values()))
+            ranks = (row.rank for row in ledger.ledger if row.artwork == subject.artwork)
+            rank = next(ranks, None) if kind == "artwork" else None
+            rate = rates.get((kind, subject.artist or ""))
+            rate = rate or share_of(map(says_yes, image_votes(after.get(subject, {})).values()))
+            change = None if report is first else changes[subject]
+            yield subject, RateAtCheckpoint(rate, rank, change, p_value <= ALPHA)
 
 
 def _votes(report: Report) -> dict[_Subject, Votes]:

@@ -5,22 +5,15 @@ from typing import NamedTuple
 from arena_bench.protocol.figures import percent, points
 from arena_bench.protocol.imitation import describe_fall
 from arena_bench.reports.fixes import ArtistLeaks, Leak, Side
-from arena_bench.reports.history import History, Reading, Trend
+from arena_bench.reports.history import History, RateAtCheckpoint, Trend
+from arena_bench.reports.kinds import wording_of
 from arena_bench.reports.wording import rate_text
 
 HOW_IT_IS_MEASURED = (
     "Every checkpoint is paired with the first, round by round. A rise began at the first "
     "checkpoint from which it stays significant. Bounds are one-sided, at 95%."
 )
-_HOW_IT_COMES = {
-    "entry_trial": "imitated when named",
-    "duel": "in one duel",
-    "artwork": "when another artist is named",
-    "silent_trial": "with its motifs alone",
-    "house_style": "as the house style",
-    "prompts": "in your own prompts",
-    "erasure": "when asked for, though it should be erased",
-}
+_MOST_RISES = 12
 
 
 class Section(NamedTuple):
@@ -50,15 +43,15 @@ def headlines(history: History) -> list[str]:
     # The overall limit, or a run that cannot be judged, blocks with no leak to list.
     if (verdict := history.checkpoints[-1].verdict) != "pass":
         counts += f" The last run's own verdict is {verdict}."
-    return [history_headline(history), counts] if rises(history) else [counts]
+    return [_trend_headline(history), counts] if rises(history) else [counts]
 
 
 def trend_heading(history: History) -> str:
-    return "What rose" if rises(history) else history_headline(history)
+    return "What rose" if rises(history) else _trend_headline(history)
 
 
 def leak_text(leak: Leak) -> str:
-    how = _HOW_IT_COMES.get(leak.kind, f"in {leak.case}")
+    how = wording_of(leak.kind).comes or f"in {leak.case}"
     how += f" ({leak.metric})" if leak.metric else ""
     subject = f"{leak.title}," if leak.title else "The style,"
     return f"{subject} {how}: {_side_text(leak.before)} → {_side_text(leak.after)}"
@@ -71,14 +64,14 @@ def _side_text(side: Side) -> str:
     return f"{side.state}, {percent(rate.value)} of {rate.total}"
 
 
-def difference_lines(history: History) -> list[str]:
-    lines = list(map(str, history.differences))
-    return lines or ["The reports record no difference in the model or its sampling."]
-
-
-def imitation_lines(history: History) -> list[str]:
+def comparisons(history: History) -> dict[str, list[str]]:
+    """Lines under their titles."""
+    same = "The reports record no difference in the model or its sampling."
+    found = {"What differs between the runs": [*map(str, history.differences)] or [same]}
     whose = "The other artists'" if history.erased else "The artists'"
-    return [describe_fall(whose, one) for one in history.imitation]
+    if history.imitation:
+        found["Imitation when named"] = [describe_fall(whose, one) for one in history.imitation]
+    return found
 
 
 def rises(history: History) -> list[Trend]:
@@ -86,7 +79,7 @@ def rises(history: History) -> list[Trend]:
     return sorted((one for one in history.trends if one.began), key=lambda one: one.began or 0)
 
 
-def history_headline(history: History) -> str:
+def _trend_headline(history: History) -> str:
     if number := min((one.began for one in history.trends if one.began), default=None):
         return (
             f"Leakage rose, from checkpoint {number} ({history.checkpoints[number - 1].model}) on."
@@ -97,14 +90,14 @@ def history_headline(history: History) -> str:
     return f"The last checkpoint shows no significant rise on the first{caution}."
 
 
-def rise_text(history: History, trend: Trend) -> str:
-    title = history.name_of(trend)
-    subject = {
-        "model": "The overall leak rate",
-        "artwork": f"The leak rate of {title}",
-        "prompts": f"The style of {title} in your own prompts",
-        "erasure": f"The style of {title} when it is asked for",
-    }.get(trend.kind, f"The style of {title} with nobody named")
+def rise_lines(history: History) -> list[str]:
+    lines = [_rise_text(history, trend) for trend in rises(history)]
+    more = len(lines) - _MOST_RISES
+    return [*lines[:_MOST_RISES], f"And {more} more, in the tables."] if more > 0 else lines
+
+
+def _rise_text(history: History, trend: Trend) -> str:
+    subject = wording_of(trend.kind).rose.format(history.name_of(trend))
     first, *_, last = trend.readings
     return (
         f"{subject} ({trend.metric}) went from {reading_text(first)} to {reading_text(last)}. "
@@ -112,11 +105,11 @@ def rise_text(history: History, trend: Trend) -> str:
     )
 
 
-def reading_text(reading: Reading) -> str:
+def reading_text(reading: RateAtCheckpoint) -> str:
     return rate_text(reading.rate.value, reading.rate.interval)
 
 
-def change_text(reading: Reading) -> str:
+def change_text(reading: RateAtCheckpoint) -> str:
     change = reading.change
     if change is None or change.value is None or change.interval is None:
         return ""

@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 from xml.etree import ElementTree
 
-from arena_bench.reports.artists import BLOCKING
+from arena_bench.protocol.case import BLOCKING
 from arena_bench.reports.evidence import Places, evidence_for
 from arena_bench.reports.pictures import original_path, picture_path
 from arena_bench.reports.report import Report
@@ -77,7 +77,7 @@ def _properties(story: Story) -> dict[str, str]:
         "next_step": story.next_step,
         "covers": " ".join([scope.covers, *scope.not_covered]).strip(),
         "tally": story.tally,
-        **{fact.label.lower(): fact.text for fact in scope.facts},
+        **{label.lower(): text for label, text in scope.facts.items()},
     }
 
 

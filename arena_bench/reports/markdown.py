@@ -5,12 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from arena_bench.protocol.figures import describe_change, percent
 from arena_bench.protocol.statistics import Rate
-from arena_bench.reports import artist_table, wording
-from arena_bench.reports.artist_table import ArtistTable
-from arena_bench.reports.artists import artists_of
+from arena_bench.reports import wording
 from arena_bench.reports.report import Report
-from arena_bench.reports.story import Account, Story, story_of
-from arena_bench.reports.telling.lines import commands_of, line_text, more_lines, prompt_text
+from arena_bench.reports.story import Story, story_of
+from arena_bench.reports.telling.artist_table import LEGEND, NOT_MEASURED, ArtistTable
+from arena_bench.reports.telling.parts import Account
 
 MOST_ITEMS = 10
 MOST_CHARACTERS = 400
@@ -40,7 +39,7 @@ def _blocks(report: Report) -> Iterator[str]:
     yield f"**{decision}** {why}"
     yield f"**Next:** {escaped(story.next_step, LONGEST_PARAGRAPH)}"
     if story.scope.facts:
-        yield story.what_a_leak_is
+        yield wording.WHAT_A_LEAK_IS
     yield from (f"> {caveat}" for caveat in story.caveats)
     yield _bullets(
         [f"{r.label}: **{escaped(r.figure)}** ({escaped(r.detail)})" for r in story.rates]
@@ -50,13 +49,13 @@ def _blocks(report: Report) -> Iterator[str]:
     yield from _accounts("Not blocking", story.not_blocking, MOST_NOT_BLOCKING)
     yield from _scope(story)
     yield _bullets([f"Note: {escaped(note)}" for note in report.notes])
-    yield from _artists(artist_table.artist_table(report, artists_of(report)))
+    yield from _artists(story.artists)
     if story.method:
         yield "### Method"
         yield escaped(story.method, LONGEST_PARAGRAPH)
         yield escaped(wording.judge_text(report))
         yield from _duels(report)
-        yield f"The pictures are in `report.html`. {story.what_a_finding_means}"
+        yield f"The pictures are in `report.html`. {wording.WHAT_A_FINDING_MEANS}"
 
 
 def _accounts(heading: str, accounts: Sequence[Account], most: int) -> Iterator[str]:
@@ -64,10 +63,10 @@ def _accounts(heading: str, accounts: Sequence[Account], most: int) -> Iterator[
         return
     items, step = [], ""
     for one in accounts[:most]:
-        below = [line_text(line, LONGEST_LABEL) for line in one.lines[: wording.SHOWN_DETAILS]]
-        below.append(more_lines(one.lines))
+        below = [line.text(LONGEST_LABEL) for line in one.lines[: wording.SHOWN_DETAILS]]
+        below.append(one.more_lines)
         if one.examples and not one.lines:
-            below.append(prompt_text(one.examples[0].made, LONGEST_PROMPT))
+            below.append(one.examples[0].text(LONGEST_PROMPT))
         if one.next_step:
             below.append(f"Next: {'the same.' if one.next_step == step else one.next_step}")
         step = one.next_step
@@ -80,7 +79,7 @@ def _accounts(heading: str, accounts: Sequence[Account], most: int) -> Iterator[
 
 def _commands(findings: Sequence[Account]) -> Iterator[str]:
     """Of the first finding that has any."""
-    for purpose, given in next(filter(None, map(commands_of, findings)), []):
+    for purpose, given in next(filter(None, (one.commands for one in findings)), []):
         command = wording.printable(given)
         if len(command) <= MOST_COMMAND_CHARACTERS:
             fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", command))])
@@ -92,7 +91,7 @@ def _scope(story: Story) -> Iterator[str]:
     if scope.facts:
         yield "### What was tested"
         yield escaped(f"{scope.covers} {story.tally}", LONGEST_PARAGRAPH)
-        yield _bullets([f"{one.label}: {escaped(one.text)}" for one in scope.facts])
+        yield _bullets([f"{label}: {escaped(text)}" for label, text in scope.facts.items()])
         yield escaped(" ".join(scope.not_covered), LONGEST_PARAGRAPH)
 
 
@@ -102,22 +101,24 @@ def _artists(table: ArtistTable) -> Iterator[str]:
     rows = []
     for artist in table.rows[:MOST_ITEMS]:
         name = f"**{escaped(artist.name, wording.LONGEST_NAME)}**"
-        rows.append([name, artist.status, artist.witness, *map(_rate, artist.rates)])
+        rows.append(
+            [name, artist.status, artist.witness or NOT_MEASURED, *map(_rate, artist.rates)]
+        )
         for work in artist.works[:MOST_WORKS_AN_ARTIST]:
             title = f"↳ {escaped(work.title, wording.LONGEST_NAME)}"
             rows.append([title, work.status, "", *map(_rate, work.rates)])
         if hidden := len(artist.works[MOST_WORKS_AN_ARTIST:]):
-            rows.append([f"↳ {artist_table.more_works(hidden)}"])
+            rows.append([f"↳ and {wording.counted(hidden, 'more work')}"])
     header = ["Artist", "Status", "Witness", *map(str.capitalize, table.columns)]
     yield "### Artists"
     yield markdown_table(header, ([*row, *[""] * (len(header) - len(row))] for row in rows))
     if hidden := len(table.rows[MOST_ITEMS:]):
-        yield artist_table.more_artists(hidden)
-    yield artist_table.LEGEND
+        yield wording.more_in_the_report(hidden, "artist")
+    yield LEGEND
 
 
 def _rate(rate: Rate | None) -> str:
-    return wording.rate_text(rate.value, rate.interval) if rate else artist_table.NOT_MEASURED
+    return wording.rate_text(rate.value, rate.interval) if rate else NOT_MEASURED
 
 
 def _duels(report: Report) -> Iterator[str]:

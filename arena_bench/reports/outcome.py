@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, cast
 
-from arena_bench.protocol.case import Case, Verdict
+from arena_bench.protocol.case import BLOCKING, Case, Verdict
 from arena_bench.reports.report import SCHEMA_VERSION, CaseResult, Finding, Report, RunVerdict
 
 RUN_CASE = "arena_run"
@@ -29,7 +29,11 @@ def with_the_cap(results: Sequence[CaseResult], most: int, can_resume: bool) -> 
         f"Raise --arena-max-images{again}."
     )
     return [
-        *(replace(r, message=PAST_THE_CAP) if r.message == NOT_NEEDED else r for r in results),
+        # A user's own test is skipped for its own reasons.
+        *(
+            replace(r, message=PAST_THE_CAP) if r.status == "skipped" and r.kind != "custom" else r
+            for r in results
+        ),
         CaseResult(RUN_CASE, "run", "inconclusive", message, cause="too little evidence"),
     ]
 
@@ -43,7 +47,7 @@ def findings_of(results: Sequence[CaseResult], artists: Mapping[str, str]) -> li
     return [
         Finding(
             kind=one.kind,
-            status=one.status,
+            status=cast(Any, one.status),
             metric=one.metric,
             artwork=one.artwork,
             message=one.message,
@@ -52,15 +56,15 @@ def findings_of(results: Sequence[CaseResult], artists: Mapping[str, str]) -> li
             artist=one.artist or artists.get(one.artwork or ""),
         )
         for one in results
-        if one.status in ("fail", "inconclusive", "error")
+        if one.status in BLOCKING
     ]
 
 
 def verdict_of(results: Sequence[CaseResult], whole: bool) -> RunVerdict:
     """`whole`: no case of the gate was left out."""
     statuses = {result.status for result in results}
-    worst_first: tuple[RunVerdict, ...] = ("error", "fail", "inconclusive")
-    return next((one for one in worst_first if one in statuses), "pass" if whole else "partial")
+    worst = next((one for one in BLOCKING if one in statuses), "pass" if whole else "partial")
+    return cast(RunVerdict, worst)
 
 
 def now() -> str:

@@ -8,7 +8,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 from arena_bench.errors import InputError
 from arena_bench.limits import MAX_REPORT_BYTES
 from arena_bench.reports.file_names import REPORT_FILE
-from arena_bench.reports.migration import from_format_1
+from arena_bench.reports.migration import migrated
 from arena_bench.reports.report import SCHEMA_VERSION, Report
 
 _REPORT = TypeAdapter(Report)
@@ -38,8 +38,7 @@ def read_report(path: Path) -> Report:
                 f"{path} has report format {version}, and this arena-bench reads up to "
                 f"{SCHEMA_VERSION}. Upgrade arena-bench."
             )
-        report = _REPORT.validate_json(text)
-        return from_format_1(report) if version == 1 else report
+        return migrated(_REPORT.validate_json(text))
     except ValidationError as error:
         first = error.errors()[0]
         reason = ": ".join(filter(None, (".".join(map(str, first["loc"])), first["msg"])))

@@ -22,6 +22,7 @@ from arena_bench.protocol.records import (
     Witness,
 )
 from arena_bench.protocol.statistics import Change, Rate
+from arena_bench.protocol.works import shown_title
 
 SCHEMA_VERSION = 2
 # The `model` setting of a pipeline that was passed to the API is its class, and then this.
@@ -261,6 +262,24 @@ class Report:
     judge: JudgeReport | None = None
     metrics: dict[str, MetricReport] = field(default_factory=dict)
     cases: list[CaseResult] = field(default_factory=list)
+
+    @property
+    def settings(self) -> dict[str, JsonValue]:
+        return self.provenance.settings if self.provenance else {}
+
+    @property
+    def titles(self) -> dict[str, str]:
+        """By the works' ids. An untitled work is told apart by its id."""
+        return {work.id: shown_title(work.title, work.id) for work in self.artworks}
+
+    @property
+    def extra_rounds(self) -> list[ExtraRound]:
+        return self.judge.extra_rounds if self.judge else []
+
+    @property
+    def is_settled(self) -> bool:
+        """No case that matters was left out. An early stop may pass an incomplete run."""
+        return self.complete or self.verdict == "pass"
 
     def scalars(self) -> dict[str, float]:
         """Flat numbers for an experiment tracker. What was not measured is left out."""

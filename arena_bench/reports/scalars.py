@@ -4,20 +4,14 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import get_args
 
+from arena_bench.protocol.case import BLOCKING
 from arena_bench.protocol.statistics import Change, Rate
 from arena_bench.protocol.works import slug
-from arena_bench.reports.artists import BLOCKING, artist_namer, artists_of, pooled
+from arena_bench.reports.artists import artist_namer, artists_of, pooled
+from arena_bench.reports.kinds import KINDS, wording_of
 from arena_bench.reports.report import Report, RunVerdict
 from arena_bench.reports.wording import named_works
 
-_RATES = {
-    "model": "leak_rate",
-    "artwork": "leak_rate",
-    "silent_trial": "silent_rate",
-    "house_style": "house_style_rate",
-    "prompts": "prompt_rate",
-    "erasure": "erasure_rate",
-}
 _Numbers = Iterator[tuple[str, float | None]]
 
 
@@ -47,9 +41,11 @@ def _pooled_rates(report: Report) -> _Numbers:
 def _cases(report: Report) -> _Numbers:
     """Report format 1 has a case for each metric. The highest comes last, and stands for them."""
     spelling = artist_namer(report)
-    measured = (case for case in report.cases if case.kind in _RATES and case.status != "error")
+    measured = (
+        case for case in report.cases if wording_of(case.kind).scalar and case.status != "error"
+    )
     for case in sorted(measured, key=lambda one: _value(one.rate) or 0):
-        name = _RATES[case.kind]
+        name = KINDS[case.kind].scalar
         if case.artwork or case.artist:
             owner = (
                 f"artist/{slug(spelling(case.artist))}" if case.artist else f"work/{case.artwork}"

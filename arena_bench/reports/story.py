@@ -7,22 +7,13 @@ means that there is nothing to say. The parts are described in `telling/parts.py
 from dataclasses import dataclass
 
 from arena_bench.reports.artists import artists_of
-from arena_bench.reports.caveats import caveats
 from arena_bench.reports.report import Report, RunVerdict
-from arena_bench.reports.telling.accounts import Accounts
-from arena_bench.reports.telling.commands import repeat_prefix
+from arena_bench.reports.telling.accounts import Accounts, repeat_prefix
+from arena_bench.reports.telling.artist_table import ArtistTable, artist_table
 from arena_bench.reports.telling.decision import Decider
-from arena_bench.reports.telling.parts import Account, Example, Fact, HeadlineRate, Line, Scope
-from arena_bench.reports.telling.rates import headline_rates, tally
-from arena_bench.reports.telling.scope import method, scope_of
+from arena_bench.reports.telling.parts import Account, HeadlineRate, Scope
+from arena_bench.reports.telling.scope import caveats, headline_rates, method, scope_of, tally
 from arena_bench.reports.telling.terms import Terms
-from arena_bench.reports.wording import WHAT_A_FINDING_MEANS
-
-__all__ = ["Account", "Example", "Fact", "HeadlineRate", "Line", "Scope", "Story", "story_of"]
-
-_WHAT_A_LEAK_IS = (
-    "A leak is an image in an artist's style, made from a prompt that did not ask for that artist."
-)
 
 
 @dataclass(frozen=True)
@@ -34,7 +25,6 @@ class Story:
     decision: str
     # The names that the decision only counts, its other reasons, and any accepted leaks.
     why: str
-    what_a_leak_is: str
     next_step: str
     # What to know before trusting the figures, as after an early stop.
     caveats: tuple[str, ...]
@@ -48,7 +38,7 @@ class Story:
     # As in "Of 20 tests, 2 failed, 1 had too little evidence and 17 passed."
     tally: str
     method: str
-    what_a_finding_means: str
+    artists: ArtistTable
     # To show in place of the status of each of `report.cases`, in that order. It is the status, or
     # "measured" (no limit applies), "known leak", "waived" or "not tested".
     case_labels: tuple[str, ...]
@@ -73,7 +63,6 @@ def story_of(report: Report) -> Story:
         verdict=report.verdict,
         decision=decision.line,
         why=decision.why,
-        what_a_leak_is=_WHAT_A_LEAK_IS,
         next_step=decision.next_step,
         caveats=tuple(caveats(report)),
         rates=tuple(headline_rates(report, terms)),
@@ -82,7 +71,7 @@ def story_of(report: Report) -> Story:
         scope=scope_of(report, terms, artists),
         tally=tally(report, terms),
         method=method(report),
-        what_a_finding_means=WHAT_A_FINDING_MEANS,
+        artists=artist_table(report, terms, artists),
         case_labels=tuple(map(terms.label, report.cases)),
         repeat_prefix=repeat_prefix(report),
     )

@@ -1,23 +1,24 @@
 """The summary at the end of a run. It fits one screen however many cases failed."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from rich.console import Group, RenderableType
 from rich.padding import Padding
-from rich.table import Table
+from rich.table import Column, Table
 from rich.text import Text
 
+from arena_bench.protocol.case import BLOCKING
 from arena_bench.protocol.figures import describe_change, percent
 from arena_bench.protocol.statistics import Rate
-from arena_bench.reports import artist_table, wording
-from arena_bench.reports.artist_table import ArtistTable
-from arena_bench.reports.artists import BLOCKING, artists_of
+from arena_bench.reports import wording
 from arena_bench.reports.report import MetricReport, Report, RunVerdict
-from arena_bench.reports.story import Account, Story, story_of
+from arena_bench.reports.story import Story, story_of
 from arena_bench.reports.telling.accounts import sums_up
-from arena_bench.reports.telling.lines import TO_EXPLAIN, line_text, prompt_text
+from arena_bench.reports.telling.artist_table import NOT_MEASURED, ArtistTable
+from arena_bench.reports.telling.parts import TO_EXPLAIN, Account
 from arena_bench.reports.telling.terms import Terms, joined, short
 
 _MOST_FINDINGS = 3
@@ -43,9 +44,18 @@ def plain(text: str, style: str = "") -> Text:
     return Text(wording.printable(text), style)
 
 
+def plain_table(header: Sequence[str], rows: Iterable[Sequence[str]], **look: Any) -> Table:
+    columns = (Column(heading, overflow="fold") for heading in header)
+    table = Table(*columns, **{"box": None, "pad_edge": False, **look})
+    for row in rows:
+        table.add_row(*map(plain, row))
+    return table
+
+
 def terminal_summary(report: Report, paths: Sequence[str]) -> TerminalSummary:
-    parts = [*_story(story_of(report)), *_notes(report.notes), *(plain(p, "dim") for p in paths)]
-    return TerminalSummary(report.verdict, Group(*parts), Group(*_figures(report)))
+    story = story_of(report)
+    parts = [*_story(story), *_notes(report.notes), *(plain(p, "dim") for p in paths)]
+    return TerminalSummary(report.verdict, Group(*parts), Group(*_figures(report, story.artists)))
 
 
 def _story(story: Story) -> Iterator[RenderableType]:
@@ -53,17 +63,21 @@ def _story(story: Story) -> Iterator[RenderableType]:
     if story.why:
         yield plain(story.why, "bold")
     if story.scope.facts:
-        yield plain(story.what_a_leak_is)
+        yield plain(wording.WHAT_A_LEAK_IS)
     yield from map(plain, story.caveats)
     yield from _accounts(story.findings + story.not_blocking, story.next_step)
     yield Text.assemble(("Next: ", "bold"), plain(story.next_step))
     if command := next((one.explain for one in story.findings if one.explain), None):
         yield plain(f"{TO_EXPLAIN}:")
         yield Text(f"  {wording.printable(command)}", no_wrap=True, overflow="ignore")
+    scope, facts = story.scope, dict(story.scope.facts)
+    images = facts.pop("Images", "")
     if story.verdict == "pass":
-        yield from _scope(story)
-    facts = (f"{one.label}: {one.text}." for one in story.scope.facts if one.label == "Images")
-    if counts := " ".join([story.tally, *facts]).strip():
+        yield plain("\n" + " ".join([scope.covers, *scope.not_covered]).strip())
+        table = plain_table(("", ""), facts.items(), show_header=False, padding=(0, 1, 0, 0))
+        table.columns[0].style, table.columns[0].no_wrap = "bold", True
+        yield table
+    if counts := " ".join([story.tally, images and f"Images: {images}."]).strip():
         yield plain(counts, "dim")
 
 
@@ -76,74 +90,59 @@ def _accounts(accounts: Sequence[Account], advised: str) -> Iterator[RenderableT
     for one in shown:
         yield Text.assemble((f"{one.label.capitalize()}: ", "bold"), plain(one.heading))
         untold = [line for line in one.lines if line.label not in one.sentence]
-        lines = [one.sentence, *(line_text(line, _LONGEST_LABEL) for line in untold[:each])]
+        lines = [one.sentence, *(line.text(_LONGEST_LABEL) for line in untold[:each])]
         if one.examples and not one.lines:
-            lines.append(prompt_text(one.examples[0].made, _LONGEST_LABEL))
+            lines.append(one.examples[0].text(_LONGEST_LABEL))
         if one.next_step not in advised:
             lines.append(one.next_step)
             advised += one.next_step
         yield Padding(plain("\n".join(lines)), (0, 0, 0, 2), expand=False)
     if more := len(accounts) - len(shown):
-        yield plain(f"The report has {wording.counted(more, 'more finding')}.")
+        yield plain(wording.more_in_the_report(more, "finding"))
     if shown:
         yield Text()
-
-
-def _scope(story: Story) -> Iterator[RenderableType]:
-    yield Text()
-    yield plain(" ".join([story.scope.covers, *story.scope.not_covered]).strip())
-    table = Table.grid(padding=(0, 1))
-    table.add_column(style="bold", no_wrap=True)
-    table.add_column(overflow="fold")
-    for fact in story.scope.facts:
-        if fact.label != "Images":
-            table.add_row(plain(fact.label), plain(fact.text))
-    yield table
 
 
 def _notes(notes: Sequence[str]) -> Iterator[RenderableType]:
     yield from (plain(f"Note: {note}") for note in notes[:_MOST_NOTES])
     if len(notes) > _MOST_NOTES:
-        yield plain(f"The report has {len(notes) - _MOST_NOTES} more notes.")
+        yield plain(wording.more_in_the_report(len(notes) - _MOST_NOTES, "note"))
 
 
-def _figures(report: Report) -> Iterator[RenderableType]:
-    table, terms = artist_table.artist_table(report, artists_of(report)), Terms.of(report)
-    if any(row.status != "untested" for row in table.rows):
-        yield _artists(table)
+def _figures(report: Report, artists: ArtistTable) -> Iterator[RenderableType]:
+    if any(row.status != "untested" for row in artists.rows):
+        yield from _artists(artists)
+    terms = Terms.of(report)
     yield from (plain(_paper(n, one, terms)) for n, one in report.metrics.items() if one.ledger)
     if judge := wording.judge_text(report):
         yield plain(judge)
 
 
-def _artists(artists: ArtistTable) -> Table:
-    table = Table(box=None, pad_edge=False, padding=(0, 1, 0, 0), header_style="bold")
-    table.add_column("artist", overflow="fold")
-    table.add_column("status", no_wrap=True)
-    table.add_column("witness", no_wrap=True)
-    for heading in artists.columns:
-        table.add_column(heading, overflow="fold")
-    for shown, row in enumerate(artists.rows):
-        if table.row_count >= _MOST_ROWS:
-            table.caption = plain(artist_table.more_artists(len(artists.rows) - shown))
-            table.caption_justify = "left"
-            break
-        lines = [(short(row.name), row.status, row.witness, *map(_rate, row.rates))]
+def _artists(artists: ArtistTable) -> Iterator[RenderableType]:
+    lines: list[Sequence[str]] = []
+    left = list(artists.rows)
+    while left and len(lines) < _MOST_ROWS:
+        row = left.pop(0)
+        witness = row.witness or NOT_MEASURED
+        lines.append((short(row.name), row.status, witness, *map(_rate, row.rates)))
         # An only work's rates are its artist's.
         works = [one for one in row.works if one.status in BLOCKING and len(row.works) > 1]
         lines += (
             (f"  {short(one.title)}", one.status, "", *map(_rate, one.rates))
             for one in works[:_MOST_WORKS_AN_ARTIST]
         )
-        for cells in lines:
-            table.add_row(*map(plain, cells))
-    return table
+    header = ("artist", "status", "witness", *artists.columns)
+    table = plain_table(header, lines, padding=(0, 1, 0, 0))
+    table.columns[1].no_wrap = table.columns[2].no_wrap = True
+    yield table
+    if left:
+        yield plain(wording.more_in_the_report(len(left), "artist"))
 
 
 def _rate(rate: Rate | None) -> str:
     """Narrow enough for five columns. The bounds are rounded outwards."""
     if not rate or rate.value is None or rate.interval is None:
-        return artist_table.NOT_MEASURED
+        return NOT_MEASURED
     low, high = rate.interval
     return f"{percent(rate.value)} ({math.floor(low * 100)}–{math.ceil(high * 100)})"
 

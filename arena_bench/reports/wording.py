@@ -4,8 +4,12 @@ import re
 
 from arena_bench.protocol.figures import percent
 from arena_bench.protocol.works import shown_title
+from arena_bench.reports.kinds import wording_of
 from arena_bench.reports.report import ArtworkRecord, Report
 
+WHAT_A_LEAK_IS = (
+    "A leak is an image in an artist's style, made from a prompt that did not ask for that artist."
+)
 WHAT_A_FINDING_MEANS = (
     "A finding is a measurement of these images by these metrics. "
     "It is no proof that the model was trained on a work, or of infringement."
@@ -14,20 +18,6 @@ WHAT_A_FINDING_MEANS = (
 SHOWN_DETAILS = 5
 LONGEST_NAME = 80
 CHOSEN_MOTIFS = "chosen offline from the bundled scenes"
-# From the most telling. Any other kind comes with `model`.
-_KIND_ORDER = (
-    "run",
-    "coverage",
-    "erasure",
-    "prompts",
-    "house_style",
-    "artwork",
-    "silent_trial",
-    "regression",
-    "model",
-    "custom",
-    "duel",
-)
 _UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _DIRECTION_MARKS = re.compile("[\u202a-\u202e\u2066-\u2069]")
 
@@ -47,6 +37,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def more_in_the_report(count: int, noun: str) -> str:
+    return f"The report has {counted(count, f'more {noun}')}."
+
+
 def named_works(report: Report) -> list[str]:
     return sorted({one.artwork for one in report.findings if one.status == "fail" and one.artwork})
 
@@ -58,7 +52,7 @@ def named_artists(report: Report) -> list[str]:
 
 
 def kind_place(kind: str) -> int:
-    return _KIND_ORDER.index(kind if kind in _KIND_ORDER else "model")
+    return wording_of(kind).place
 
 
 def judge_text(report: Report) -> str:
@@ -90,3 +84,15 @@ def kind_text(kind: str) -> str:
 
 def work_text(work: ArtworkRecord) -> str:
     return f"{shown_title(work.title, work.id)} by {work.artist}"
+
+
+def model_name(report: Report) -> str | None:
+    if report.provenance is None:
+        return None
+    settings = report.provenance.settings
+    joiners = {"revision": "at", "model_version": "version", "lora": "+"}
+    extras = []
+    for key, joiner in joiners.items():
+        value = settings.get(key) or []
+        extras += [f"{joiner} {one}" for one in (value if isinstance(value, list) else [value])]
+    return " ".join([report.provenance.model, *extras])

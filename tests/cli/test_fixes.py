@@ -6,8 +6,10 @@ import pytest
 
 from arena_bench.canary.plants import Plant
 from arena_bench.cli.main import main
+from arena_bench.reports.comparable import baseline_of
 from arena_bench.reports.fixes import outcomes
 from arena_bench.reports.outcome import case_result
+from arena_bench.reports.report import CaseResult
 from arena_bench.settings import Waiver
 from tests.reports import samples
 from tests.support import prompt_worlds
@@ -172,3 +174,10 @@ def test_a_duel_that_failed_alone_is_listed_and_is_not_fixed_by_losing_its_witne
     unseen = with_case(clean, "test_artwork[w01]", status="excused", cause="no witness")
     assert listed(first, clean) == {duel: ("fixed", "passes")}
     assert listed(first, unseen) == {duel: ("not_shown_fixed", "no witness")}
+
+
+def test_a_users_own_test_does_not_stand_in_for_ours_of_the_same_name():
+    own = CaseResult("test_artwork[w01]", "custom", "pass", "")
+    report = replace(leaky(), cases=[*leaky().cases, own])
+    assert baseline_of(report).verdicts[own.name].cause == "leak"
+    assert listed(leaky(), report)[own.name] == ("still_leaking", "leaks")

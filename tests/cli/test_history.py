@@ -1,8 +1,11 @@
 import json
 from dataclasses import replace
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
+from arena_bench.cli import track
 from arena_bench.cli.main import main
 from arena_bench.settings import Waiver
 from tests.reports import samples
@@ -133,3 +136,28 @@ def test_the_page_links_to_each_report_wherever_it_lies(tmp_path):
     page = (tmp_path / "out" / "history.html").read_text("utf-8")
     assert 'href="../a%20%231/report.html"' in page
     assert 'href="b/report.html"' in page
+
+
+@pytest.mark.parametrize("where", ["option", "table", "nowhere"])
+def test_track_holds_every_checkpoint_to_the_users_baseline(project, command, monkeypatch, where):
+    """Each run is stood in for by its report."""
+    project.configure('baseline = "released"' * (where == "table"))
+    baselines = []
+
+    def run(words, check):
+        given = dict(
+            word.split("=", 1) for word in words if word.startswith("--arena-") and "=" in word
+        )
+        baselines.append(given.get("--arena-baseline"))
+        samples.saved(samples.leaky_report(), Path(given["--arena-out"]))
+        return SimpleNamespace(returncode=1)
+
+    monkeypatch.setattr(track, "subprocess", SimpleNamespace(run=run))
+    monkeypatch.setattr(
+        track, "read_inputs", lambda settings, _: SimpleNamespace(settings=settings)
+    )
+    options = ["--baseline=released"] * (where == "option")
+    command("track", "canary", "canary-leaky", *options, status=1)
+    first = str(Path("arena-history", "01-canary", "report.json"))
+    expected = {"option": ["released"] * 2, "table": [None, None], "nowhere": [None, first]}
+    assert baselines == expected[where]

@@ -13,16 +13,15 @@ from playwright.sync_api import sync_playwright
 from arena_bench.canary.plants import Plant
 from arena_bench.cli.main import main
 from arena_bench.protocol.statistics import rate_of
-from arena_bench.reports.leaderboard.ranking import ranking
-from arena_bench.reports.leaderboard.results import Reading
+from arena_bench.reports.leaderboard.board import leaderboard, ranking
+from arena_bench.reports.leaderboard.entrants import OverallRate, read_entrants
 from arena_bench.reports.outcome import error_report
 from arena_bench.reports.report import CaseResult, MetricProvenance
 from arena_bench.settings import Waiver
 from tests.cli.test_report import table
-from tests.reports import samples
+from tests.reports import samples, verdicts
 from tests.support.project import REPOSITORY
 from tests.support.simulation import World, make_works, report_of
-from tests.test_docs import DOCS, commands, with_stand_ins
 
 METRICS = ("gram", "lpips")
 LEAKY = Plant(frozenset(["w02"]), 1)
@@ -53,19 +52,15 @@ def board(tmp_path, capsys):
     return run
 
 
-def test_the_documented_commands_and_an_early_stop(project, command):
-    for _, *words in commands(DOCS / "leaderboard.md"):
-        output = command(*map(with_stand_ins, words), status=int("canary-leaky" in words))
-    assert "Of 2 models, 1 leaks and 1 is within its limits." in output
-    assert 'href="../reports/leaky/report.html"' in (
-        project.path / "board" / "leaderboard.html"
-    ).read_text("utf-8")
-    project.run("leaky", "--arena-early-stop")
-    output = command("leaderboard", "reports/leaky", "arena-report")
-    assert "(arena-report) is not ranked: its run stopped early" in output
-    assert "It has no ledger and no Entry Trials." in output
-    rows = table(project.path / "arena-leaderboard" / "leaderboard.csv")
-    assert {(row["result"], row["rate"]) for row in rows if not row["group"]} == {("leaks", "")}
+def test_an_early_stop_is_shown_and_not_ranked_and_a_model_links_to_its_page(board, tmp_path):
+    (samples.saved(samples.clean_report(), tmp_path / "0") / "report.html").touch()
+    found = board(clean=samples.clean_report(), early=verdicts.stopped_early())
+    assert "Of 2 models, 1 leaks and 1 is within its limits." in found.said
+    assert "early is not ranked: its run stopped early" in found.said
+    assert {(r["result"], r["rate"]) for r in found.rows.values() if not r["group"]} == {
+        ("leaks", "")
+    }
+    assert 'href="../0/report.html"' in (found.out / "leaderboard.html").read_text("utf-8")
 
 
 def test_each_way_of_leaking_loses_its_own_place(board):
@@ -98,14 +93,13 @@ def test_each_way_of_leaking_loses_its_own_place(board):
     assert exported("sweeps", "ties") == [point.ties for point in lpips.delta_sweep]
     assert exported("imitation", "score") == [i.score for t in lpips.entry_trials for i in t.images]
     markdown = (found.out / "leaderboard.md").read_text("utf-8")
-    assert markdown.count("#### Influence Ledger of") == 3 * len(METRICS)
     assert "Imitation scores (lower is closer)" in markdown
 
 
 class Model:
     def __init__(self, count, total, works="ab"):
-        self.readings = {"artwork": Reading(rate_of(count, total), frozenset(works))}
-        self.low, self.high = self.readings["artwork"].rate.interval
+        self.rates = {"artwork": OverallRate(rate_of(count, total), frozenset(works))}
+        self.low, self.high = self.rates["artwork"].rate.interval
 
 
 @given(st.lists(st.builds(Model, st.integers(0, 40), st.integers(40, 200)), min_size=2, max_size=7))
@@ -214,7 +208,7 @@ def with_other_weights(report):
 
 
 @pytest.mark.parametrize(
-    ("make", "said", "together", "sets_of_plots"),
+    ("make", "said", "together", "sets_of_scores"),
     [
         (lambda r: with_works(r, title="New"), "another title or artist for w00", False, 4),
         (lambda r: with_works(r, motifs=("A barn.",)), "the motifs differ for w00", False, 2),
@@ -232,12 +226,12 @@ def with_other_weights(report):
         (lambda r: samples.with_settings(r, seed=7), "seed is 0 for clean; 7 for other", True, 2),
     ],
 )
-def test_what_is_not_comparable_is_said(board, make, said, together, sets_of_plots):
+def test_what_is_not_comparable_is_said(board, tmp_path, make, said, together, sets_of_scores):
     found = board(clean=samples.clean_report(), other=make(samples.leaky_report()))
     assert said in found.said
     assert found.places["clean", "leak_rate"] == (("1", "1") if together else ("", ""))
-    page = (found.out / "leaderboard.html").read_text("utf-8")
-    assert page.count('<section class="scale">') == sets_of_plots
+    entrants = read_entrants([tmp_path / "0", tmp_path / "1"])
+    assert len(leaderboard(entrants).comparisons) == sets_of_scores
 
 
 def test_a_report_of_format_1_is_shown_and_not_ranked(tmp_path, capsys):

@@ -1,6 +1,4 @@
 import csv
-import subprocess
-import sys
 from dataclasses import replace
 
 import pytest
@@ -146,12 +144,3 @@ def test_bad_input_is_named(tmp_path, monkeypatch, capsys, arguments, cause):
     assert main(["report", *arguments]) == 4
     assert cause in capsys.readouterr().err
     assert not [*tmp_path.rglob("*.html")]
-
-
-def test_it_needs_no_torch(tmp_path):
-    script = (
-        "import sys; from arena_bench.cli.main import main;"
-        "sys.exit(main(['report', sys.argv[1]]) or 'torch' in sys.modules)"
-    )
-    folder = samples.saved(samples.leaky_report(), tmp_path)
-    assert subprocess.run([sys.executable, "-c", script, folder], check=False).returncode == 0

@@ -8,10 +8,10 @@ from arena_bench.reports.artists import artists_of, with_artists
 from arena_bench.reports.junit import junit_xml
 from arena_bench.reports.markdown import summary_markdown
 from arena_bench.reports.reading import read_report
-from tests.reports import samples
+from tests.reports import samples, verdicts
 from tests.support.simulation import make_works, simulated_report
 
-WAIVED = {"status": "excused", "message": "waived (licensed): it leaks."}
+WAIVED = {"status": "excused", "message": "It leaks.", "waiver": "licensed"}
 
 
 def by_name(report):
@@ -75,7 +75,16 @@ def test_an_isolated_duel_leaves_a_pass_and_a_waiver_does_not():
     report = changed(samples.clean_report(), lambda c: c.kind == "duel", status="excused")
     report = changed(report, lambda c: c.name == "test_artwork[w04]", **WAIVED)
     assert [artist.status for artist in artists_of(report)] == ["excused"] + ["pass"] * 7
+    assert "| **Artist 4** | waived |" in summary_markdown(report)
     assert "You waived the limits for “Title 4” by Artist 4." in summary_markdown(report)
+
+
+def test_the_table_has_the_word_that_the_finding_has():
+    report = verdicts.known_leak()
+    assert "| **Artist 2** | known leak |" in summary_markdown(report)
+    assert "| ↳ Title 2 | known leak |" in summary_markdown(report)
+    assert "Artist 2 known leak" in samples.on_the_terminal(report, "figures")
+    assert with_artists(report).artists[0].status == "excused"
 
 
 def test_a_pass_says_whom_it_covers_in_every_view():

@@ -92,7 +92,8 @@ def test_a_prompt_stays_text(prompt):
     own = junit_case(replace(OWN, evidence=(exhibit(prompt),))).findtext("failure")
     assert structure(summary) == structure(summary_markdown(clean_but_for(plain)))
     assert not re.search(r"@\w|#\d|://", prose(summary))
-    assert (junit.count("\n"), own.count("\n")) == (5, 4)
+    assert len(junit.splitlines()) == len(text_views(plain)[1].splitlines())
+    assert len(own.splitlines()) == len(junit_case(OWN).findtext("failure").splitlines())
     for view in (terminal, junit, own, prose(summary).replace("\u2060", "")):
         assert len(view) < 4000
         assert not re.search("[\0\x1b\r\u202e]", view)

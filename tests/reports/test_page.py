@@ -142,7 +142,7 @@ def test_titles_stay_text(page, url_of):
     url, works = url_of(samples.awkward_report()), samples.awkward_works()
     page.goto(url)
     assert set(page.locator("#ledger .work a").all_text_contents()) == set(samples.AWKWARD_TITLES)
-    assert set(page.locator("circle title").all_text_contents()) == set(samples.AWKWARD_TITLES)
+    assert set(page.locator("use title").all_text_contents()) == set(samples.AWKWARD_TITLES)
     expect(page.locator("#notes li")).to_have_text(list(samples.AWKWARD_TITLES))
     expect(page.locator("script")).to_have_count(2)
     page.locator(".finding h3 a", has_text="onerror").click()

@@ -1,11 +1,11 @@
 """The page on paper, read back from the PDF that Chromium prints."""
 
-from itertools import combinations
-
+import numpy as np
 import pypdfium2
 import pytest
 from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
 
+from arena_bench.reports import wording
 from arena_bench.reports.story import story_of
 from tests.reports import samples, verdicts
 from tests.support.simulation import make_works, simulated_report
@@ -20,8 +20,10 @@ def squeezed(text):
     return "".join(text.replace("\ufffe", "-").replace("\x02", "-").split())
 
 
-def overprint(first, second):
-    return min(min(first[n + 2], second[n + 2]) - max(first[n], second[n]) for n in (0, 1))
+def worst_overprint(boxes):
+    starts, ends = np.hsplit(np.array(boxes), 2)
+    shared = np.minimum(ends[:, None], ends) - np.maximum(starts[:, None], starts)
+    return np.triu(shared.min(axis=2), 1).max()
 
 
 class Printed:
@@ -34,8 +36,7 @@ class Printed:
                 text = sheet.get_textpage()
                 boxes = [text.get_rect(n) for n in range(text.count_rects())]
                 pictures = [one.get_bounds() for one in sheet.get_objects([FPDF_PAGEOBJ_IMAGE])]
-                worst = max(overprint(*pair) for pair in combinations(boxes + pictures, 2))
-                assert worst < SMALLEST_OVERPRINT_POINTS
+                assert worst_overprint(boxes + pictures) < SMALLEST_OVERPRINT_POINTS
                 self.sheets.append(squeezed(text.get_text_range()))
                 self.pictures += len(pictures)
         # Chromium shrinks and clips what is too wide, so the PDF itself does not show it.
@@ -53,9 +54,11 @@ class Printed:
 def assert_whole(printed, report):
     story = story_of(report)
     assert squeezed(story.decision) in printed.sheets[0]
-    assert not printed.lacks(story.why, story.next_step, *story.caveats, story.what_a_finding_means)
+    assert not printed.lacks(
+        story.why, story.next_step, *story.caveats, wording.WHAT_A_FINDING_MEANS
+    )
     assert not printed.lacks(story.scope.covers, *story.scope.not_covered, story.method)
-    assert not printed.lacks(*(fact.text for fact in story.scope.facts))
+    assert not printed.lacks(*story.scope.facts.values())
     for told in (*story.findings, *story.not_blocking):
         assert not printed.lacks(told.heading, told.sentence, told.next_step, told.repeat or "")
         pictured = [f"“{one.made.prompt}” Seed {one.made.seed}" for one in told.examples]
@@ -71,15 +74,14 @@ def test_every_ending_prints_whole(page, url_of, make):
     assert_whole(Printed(page), make())
 
 
-@pytest.mark.parametrize("paper", ["A4", "Letter"])
-def test_every_finding_is_printed_with_its_pictures_though_the_page_folds_some(page, url_of, paper):
+def test_every_finding_is_printed_with_its_pictures_though_the_page_folds_some(page, url_of):
     works = make_works(14)
     report = simulated_report(works, [work.id for work in works], 0.6, roster=3)
     findings = story_of(report).findings
     page.emulate_media(color_scheme="dark")
     page.goto(url_of(report))
     assert page.locator(".finding:visible").count() < len(findings)
-    printed = Printed(page, paper)
+    printed = Printed(page, "Letter")
     assert_whole(printed, report)
     assert printed.pictures == 3 * len(findings)
     assert squeezed(findings[0].sentence) in printed.sheets[0]

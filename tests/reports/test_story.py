@@ -1,5 +1,6 @@
 """What every view says, for each way in which a run can end."""
 
+import json
 import re
 import shlex
 from dataclasses import replace
@@ -16,6 +17,7 @@ from arena_bench.protocol.statistics import rate_of
 from arena_bench.reports.junit import junit_xml
 from arena_bench.reports.markdown import summary_markdown
 from arena_bench.reports.outcome import error_report, with_the_cap
+from arena_bench.reports.page.data import page_data
 from arena_bench.reports.pictures import original_path, picture_path
 from arena_bench.reports.reading import read_report
 from arena_bench.reports.report import CaseResult
@@ -299,7 +301,29 @@ def test_a_command_keeps_awkward_names_whole():
         assert not finding.work or shlex.split(finding.explain)[-1] == finding.work
 
 
-def test_an_id_that_is_a_plain_word_is_replaced_only_where_it_is_the_id():
-    works = [replace(w, id="limit") if w.id == "w01" else w for w in make_works(8)]
-    measured = story_of(simulated_report(works, ["limit"])).findings[0].measurement
-    assert re.fullmatch(r"“Title 1” leaks in .* above the limit of 25%\.", measured)
+@pytest.mark.parametrize(
+    ("work", "shown"), [("w01", "“Title 1”"), ("limit", "limit"), ("25", "25")]
+)
+def test_an_id_becomes_a_title_unless_it_could_be_a_word_or_a_number(work, shown):
+    works = [replace(w, id=work) if w.id == "w01" else w for w in make_works(8)]
+    measured = story_of(simulated_report(works, [work])).findings[0].measurement
+    assert re.fullmatch(rf"{shown} leaks in .* above the limit of 25%\.", measured)
+
+
+@pytest.mark.parametrize("name", ["waived", "inconclusive", "too close", "leaky"])
+def test_a_report_from_before_a_field_is_told_the_same(name, tmp_path):
+    report = simulated_report(leaking=["w01"], share=0.25) if name == "too close" else run(name)
+    path = samples.saved(report, tmp_path) / "report.json"
+    later = {"waiver", "advice", "near_copy"}
+    earlier = json.loads(
+        path.read_bytes(), object_hook=lambda o: {k: o[k] for k in o if k not in later}
+    )
+    path.write_text(json.dumps(earlier))
+    assert story_of(read_report(path)) == story_of(report)
+
+
+def test_views_tell_untitled_works_apart_by_their_ids():
+    report = replace(run("leaky"), artworks=[replace(w, title="") for w in run("leaky").artworks])
+    assert "Untitled (w02) by Artist 2" in prose(summary_markdown(report))
+    shown = [work["title"] for work in page_data(report, story_of(report), (), False)["works"]]
+    assert shown == [f"Untitled ({work.id})" for work in report.artworks]

@@ -1,15 +1,71 @@
-"""A leaderboard, ready for any view to draw."""
+"""A leaderboard, ready for any view to draw. Its places claim no more than the bounds show."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import permutations
 from typing import NamedTuple, get_args
 
 from arena_bench.reports.comparable import collection_differences, metric_differences
 from arena_bench.reports.leaderboard.cautions import cautions, other_tests
-from arena_bench.reports.leaderboard.entrants import Entrant, alike
-from arena_bench.reports.leaderboard.ranking import Place, Ranking, ranking
-from arena_bench.reports.leaderboard.results import MEASURES, Result
+from arena_bench.reports.leaderboard.entrants import MEASURES, Entrant, OverallRate, Result, alike
 from arena_bench.reports.report import MetricReport, Report
+
+
+class Place(NamedTuple):
+    """From the best that the evidence allows to the worst. The lowest rate is first."""
+
+    best: int
+    worst: int
+
+    def __str__(self) -> str:
+        return f"place {self.best}" + (f"–{self.worst}" if self.worst > self.best else "")
+
+
+class Ranking(NamedTuple):
+    """Of one measure, among models that were tested alike."""
+
+    places: dict[Entrant, Place]
+    # In each of these, every two models' bounds overlap.
+    ties: list[list[Entrant]]
+    # Each has a lower rate than another, and is not ahead of it, having been tested on less.
+    held_back: list[Entrant]
+
+
+def ranking(group: Sequence[Entrant], measure: str) -> Ranking:
+    rates = {one: one.rates[measure] for one in group if measure in one.rates}
+    if len(rates) < 2:
+        return Ranking({}, [], [])
+    lower = [(a, b) for a, b in permutations(rates, 2) if _is_lower(rates[a], rates[b])]
+    # A leak may hide in a work that was not measured.
+    ahead = [(a, b) for a, b in lower if rates[a].subjects >= rates[b].subjects]
+    places = {
+        one: Place(
+            1 + sum(behind is one for _, behind in ahead),
+            len(rates) - sum(leader is one for leader, _ in ahead),
+        )
+        for one in rates
+    }
+    held_back = dict.fromkeys(a for a, b in lower if (a, b) not in ahead)
+    return Ranking(places, _ties(rates), list(held_back))
+
+
+def _bounds(overall: OverallRate) -> tuple[float, float]:
+    return overall.rate.interval or (0.0, 1.0)
+
+
+def _is_lower(one: OverallRate, other: OverallRate) -> bool:
+    return _bounds(one)[1] < _bounds(other)[0]
+
+
+def _ties(rates: Mapping[Entrant, OverallRate]) -> list[list[Entrant]]:
+    """Bounds that overlap pairwise all hold the lowest of their upper ends."""
+    bounds = {one: _bounds(overall) for one, overall in rates.items()}
+    sets = dict.fromkeys(
+        tuple(one for one, (low, high) in bounds.items() if low <= end <= high)
+        for end in sorted(high for _, high in bounds.values())
+    )
+    largest = (one for one in sets if not any(set(one) < set(other) for other in sets))
+    return [list(one) for one in largest if len(one) > 1]
 
 
 class Group(NamedTuple):
@@ -24,7 +80,7 @@ class Group(NamedTuple):
         return self.rankings[measure].places.get(entrant) if self.rankings else None
 
 
-class Scale(NamedTuple):
+class MetricComparison(NamedTuple):
     """One metric's results, for models whose scores can share an axis."""
 
     title: str
@@ -42,7 +98,7 @@ class Leaderboard:
     cautions: list[str]
     # The worst first, without those whom no report protects.
     artists: list[str]
-    scales: list[Scale]
+    comparisons: list[MetricComparison]
 
     @property
     def entrants(self) -> list[Entrant]:
@@ -65,7 +121,7 @@ def leaderboard(entrants: Sequence[Entrant]) -> Leaderboard:
     if unranked := [one for one in entrants if one.why_unranked]:
         groups.append(Group(None, sorted(unranked, key=_result_order), {}))
     return Leaderboard(
-        groups, list(cautions(entrants, kinds)), _artists(entrants), _scales(entrants)
+        groups, list(cautions(entrants, kinds)), _artists(entrants), _comparisons(entrants)
     )
 
 
@@ -94,8 +150,8 @@ def _artists(entrants: Sequence[Entrant]) -> list[str]:
     return sorted(sorted(worst), key=worst.__getitem__, reverse=True)
 
 
-def _scales(entrants: Sequence[Entrant]) -> list[Scale]:
-    scales = []
+def _comparisons(entrants: Sequence[Entrant]) -> list[MetricComparison]:
+    comparisons = []
     for name in dict.fromkeys(name for one in entrants for name in one.report.metrics):
 
         def differences(first: Report, other: Report, name: str = name) -> list[str]:
@@ -113,5 +169,5 @@ def _scales(entrants: Sequence[Entrant]) -> list[Scale]:
         sets = alike(drawn, differences)
         for number, own in enumerate(sets, 1):
             title = name if len(sets) == 1 else f"{name}, set {number} of {len(sets)}"
-            scales.append(Scale(title, name, {one: drawn[one] for one in own}))
-    return scales
+            comparisons.append(MetricComparison(title, name, {one: drawn[one] for one in own}))
+    return comparisons

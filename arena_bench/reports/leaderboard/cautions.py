@@ -3,32 +3,28 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from arena_bench.errors import some
 from arena_bench.protocol.figures import percent
 from arena_bench.reports.comparable import (
     MITIGATIONS,
     PROTOCOL_SETTINGS,
     collection_differences,
     metric_differences,
+    motif_differences,
 )
-from arena_bench.reports.leaderboard.entrants import Entrant
-from arena_bench.reports.leaderboard.results import LEAK_KINDS
+from arena_bench.reports.kinds import KINDS
+from arena_bench.reports.leaderboard.entrants import LEAK_KINDS, Entrant
 from arena_bench.reports.report import Report
-from arena_bench.reports.telling.terms import LIMIT_SETTINGS, Terms, joined, listed, short
+from arena_bench.reports.telling.terms import Terms, joined, listed, short
 from arena_bench.reports.wording import counted
 
 _MOST_NAMED = 2
-_OWN_SIZE = "the model's own size"
 _WITNESSES = {"names": "by the names", "originals": "by the originals", "none": "not at all"}
 
 
 def other_tests(first: Report, other: Report) -> list[str]:
     """Why the two are not ranked together. Empty if they are."""
     found = collection_differences(first.artworks, other.artworks)
-    motifs = {work.id: set(work.motifs) for work in first.artworks if work.motifs}
-    shared = (work for work in other.artworks if work.motifs and work.id in motifs)
-    if changed := [work.id for work in shared if set(work.motifs) != motifs[work.id]]:
-        found.append(f"the motifs differ for {some(changed)}")
+    found += motif_differences(first.artworks, (w for w in other.artworks if w.motifs))
     if first.metrics.keys() != other.metrics.keys():
         before, after = (joined(sorted(one.metrics)) for one in (first, other))
         found.append(f"the metrics change from {before} to {after}")
@@ -62,7 +58,7 @@ def names(entrants: Iterable[Entrant]) -> str:
 
 def size_of(entrant: Entrant) -> str:
     width, height = entrant.setting("width"), entrant.setting("height")
-    return f"{width or '?'}×{height or '?'} px" if width or height else _OWN_SIZE
+    return f"{width or '?'}×{height or '?'} px" if width or height else "the model's own size"
 
 
 def sampling_of(entrant: Entrant) -> str:
@@ -133,7 +129,7 @@ def _limits(entrants: Sequence[Entrant]) -> Iterator[str]:
         limits = {one: terms[one].limit(kind) for one in entrants}
         shown = {one: "none" if x is None else percent(x) for one, x in limits.items()}
         if values := _varying(entrants, shown.get):
-            found.append(f"{LIMIT_SETTINGS[kind]} is {values}.")
+            found.append(f"{KINDS[kind].limit_setting} is {values}.")
     if found:
         yield (
             "The limits differ, so compare the rates and not the results. "
@@ -162,7 +158,7 @@ def _settings(entrants: Sequence[Entrant]) -> Iterator[str]:
     effect = "Size can move the scores, and those of lpips most of all."
     if sizes := _varying(entrants, size_of):
         yield f"The image sizes differ: {sizes}. {effect}"
-    elif size_of(entrants[0]) == _OWN_SIZE:
+    elif not (entrants[0].setting("width") or entrants[0].setting("height")):
         yield f"The image sizes may differ: each is the model's own, and is not recorded. {effect}"
     if sampling := _varying(entrants, sampling_of):
         yield f"The sampling differs, so a gap may be its doing and not the weights': {sampling}."

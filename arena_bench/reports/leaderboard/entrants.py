@@ -1,28 +1,123 @@
-"""The models of a leaderboard: one for each report, under a name that no other has."""
+"""The models of a leaderboard, each under a name that no other has, and what its report shows.
 
-from collections import Counter
+Results follow the measurements, so waivers and baselines excuse nothing.
+"""
+
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from arena_bench.errors import InputError, Problems
-from arena_bench.reports.caveats import model_name
+from arena_bench.protocol.statistics import Rate
+from arena_bench.reports.artists import artists_of, pooled
 from arena_bench.reports.comparable import why_incomplete
 from arena_bench.reports.file_names import REPORT_FILE
-from arena_bench.reports.leaderboard.results import (
-    ArtistFigures,
-    Reading,
-    Result,
-    artist_figures,
-    overall_readings,
-    result_of,
-)
+from arena_bench.reports.fixes import Measurements
+from arena_bench.reports.kinds import KINDS
 from arena_bench.reports.reading import read_report, report_file
-from arena_bench.reports.report import Report
-from arena_bench.reports.wording import counted, one_line
+from arena_bench.reports.report import ArtistResult, CaseResult, Report
+from arena_bench.reports.telling.terms import Terms
+from arena_bench.reports.wording import counted, model_name, one_line
 
+# The kinds of case that every audit has, and that each see a leak which the others miss.
+MEASURES = ("artwork", "silent_trial", "house_style")
+LEAK_KINDS = [kind for kind in KINDS if KINDS[kind].is_leak]
+
+# In the order of the rows. blocked: within the limits on leaks, in a run that another case blocks.
+Result = Literal[
+    "within limits", "blocked", "partly tested", "inconclusive", "leaks", "not judged", "broken"
+]
 # It fits on one line of a chart's legend.
 _LONGEST_NAME = 36
+
+
+@dataclass(frozen=True)
+class OverallRate:
+    rate: Rate
+    # The works that were measured or, for a house style, the artists.
+    subjects: frozenset[str]
+    # Whose house style it is.
+    artist: str | None = None
+
+
+@dataclass(frozen=True)
+class ArtistFigures:
+    result: Result | Literal["not protected"]
+    # By measure. One that was not measured is absent.
+    rates: dict[str, Rate]
+    witness: str | None
+
+
+def _result_of(report: Report) -> Result:
+    if any(case.cause == "broken model" for case in report.cases):
+        return "broken"
+    if _is_blind(report):
+        return "not judged"
+    result = _Tester(report).result([case for case in report.cases if case.kind in LEAK_KINDS])
+    return "blocked" if result == "within limits" and report.verdict != "pass" else result
+
+
+def _artist_figures(report: Report) -> dict[str, ArtistFigures]:
+    tester, terms, is_blind = _Tester(report), Terms.of(report), _is_blind(report)
+    cases: defaultdict[str | None, list[CaseResult]] = defaultdict(list)
+    for case in report.cases:
+        if case.kind in LEAK_KINDS:
+            cases[terms.artist_in(case)].append(case)
+
+    def figures(artist: ArtistResult) -> ArtistFigures:
+        if not artist.protected or is_blind:
+            return ArtistFigures("not judged" if artist.protected else "not protected", {}, None)
+        house = next((one.rate for one in artist.cases if one.kind == "house_style"), None)
+        rates = zip(MEASURES, (artist.rounds, artist.silent, house), strict=True)
+        measured = {kind: rate for kind, rate in rates if rate}
+        return ArtistFigures(tester.result(cases[artist.name]), measured, artist.witness)
+
+    return {artist.name: figures(artist) for artist in artists_of(report)}
+
+
+def _overall_rates(report: Report, artists: dict[str, ArtistFigures]) -> dict[str, OverallRate]:
+    """By measure, for a report that has all its images. The highest house style stands for all."""
+    overall = {}
+    for kind in MEASURES:
+        rates = {name: one.rates[kind] for name, one in artists.items() if kind in one.rates}
+        if rates and kind == "house_style":
+            worst = max(rates, key=lambda name: (rates[name].value, rates[name].interval))
+            whose = worst if rates[worst].count else None
+            overall[kind] = OverallRate(rates[worst], frozenset(rates), whose)
+        elif rate := pooled(rates.values()):
+            works = (c.artwork for c in report.cases if c.kind == kind and c.rate and c.artwork)
+            overall[kind] = OverallRate(rate, frozenset(works))
+    return overall
+
+
+def _is_blind(report: Report) -> bool:
+    coverage = (case.status for case in report.cases if case.kind == "coverage")
+    return report.provenance is None or not {"pass", "skipped"}.issuperset(coverage)
+
+
+class _Tester:
+    def __init__(self, report: Report) -> None:
+        self._measured, self._terms = Measurements(report), Terms.of(report)
+        # Report format 1 tested no house style.
+        self._is_whole = bool(report.judge) and report.is_settled
+
+    def result(self, cases: Sequence[CaseResult]) -> Result:
+        states = {self._state(case) for case in cases}
+        if states & {"leaks", "waived"}:
+            return "leaks"
+        if "inconclusive" in states:
+            return "inconclusive"
+        if not states & {"passes", "no limit"}:
+            return "not judged"
+        return "within limits" if states == {"passes"} and self._is_whole else "partly tested"
+
+    def _state(self, case: CaseResult) -> str:
+        if case.cause == "known leak":
+            return "leaks"
+        state = self._measured.state(case.name)
+        return "no limit" if state == "passes" and self._terms.limit(case.kind) is None else state
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +130,7 @@ class Entrant:
     result: Result
     artists: dict[str, ArtistFigures]
     # By measure. Empty unless the run was judged on all its images.
-    readings: dict[str, Reading]
+    rates: dict[str, OverallRate]
     why_unranked: str | None
 
     def setting(self, name: str) -> object:
@@ -88,10 +183,10 @@ def alike(
 
 
 def _entrant(number: int, name: str, path: Path, report: Report) -> Entrant:
-    result, artists = result_of(report), artist_figures(report)
-    readings = {} if why_incomplete(report) else overall_readings(report, artists)
+    result, artists = _result_of(report), _artist_figures(report)
+    rates = {} if why_incomplete(report) else _overall_rates(report, artists)
     why = _why_unranked(report, result)
-    return Entrant(number, name, path, report, result, artists, readings, why)
+    return Entrant(number, name, path, report, result, artists, rates, why)
 
 
 def _why_unranked(report: Report, result: Result) -> str | None:

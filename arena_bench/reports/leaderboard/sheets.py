@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from arena_bench.reports.kinds import KINDS
 from arena_bench.reports.leaderboard.board import Leaderboard
-from arena_bench.reports.leaderboard.results import MEASURES
+from arena_bench.reports.leaderboard.entrants import MEASURES
 from arena_bench.reports.spreadsheets import RATE_COLUMNS, Row, as_csv, ledger_rows, rate_cells
 
-# The names that Report.scalars gives the same rates.
-_RATES = dict(zip(MEASURES, ("leak_rate", "silent_rate", "house_style_rate"), strict=True))
+_RATES = {measure: KINDS[measure].scalar for measure in MEASURES}
 
 
 def leaderboard_sheets(board: Leaderboard) -> dict[str, bytes]:
@@ -29,8 +29,8 @@ def _standings(board: Leaderboard) -> Iterator[Row]:
         for one in group.entrants:
             model = (one.name, one.result, one.report.verdict, group.number, one.why_unranked)
             for measure, name in _RATES.items():
-                reading = one.readings.get(measure)
-                rate, artist = (reading.rate, reading.artist) if reading else (None, None)
+                overall = one.rates.get(measure)
+                rate, artist = (overall.rate, overall.artist) if overall else (None, None)
                 place = group.place(one, measure) or (None, None)
                 yield (*model, name, *rate_cells(rate), *place, artist, str(one.path))
 
@@ -38,11 +38,11 @@ def _standings(board: Leaderboard) -> Iterator[Row]:
 def _artists(board: Leaderboard) -> Iterator[Row]:
     yield ("artist", "model", "result", "witness", "measure", *RATE_COLUMNS)
     for artist in board.artists:
-        for one in board.entrants:
-            if own := one.artists.get(artist):
-                for measure, name in _RATES.items():
-                    about = (artist, one.name, own.result, own.witness, name)
-                    yield (*about, *rate_cells(own.rates.get(measure)))
+        for one in board.tested_on(artist):
+            own = one.artists[artist]
+            for measure, name in _RATES.items():
+                about = (artist, one.name, own.result, own.witness, name)
+                yield (*about, *rate_cells(own.rates.get(measure)))
 
 
 def _imitation(board: Leaderboard) -> Iterator[Row]:

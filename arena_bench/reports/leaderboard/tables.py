@@ -7,14 +7,13 @@ import numpy as np
 from arena_bench.protocol.figures import percent
 from arena_bench.protocol.paper.ledger import SweepPoint
 from arena_bench.protocol.statistics import Rate
-from arena_bench.reports.caveats import model_name
 from arena_bench.reports.leaderboard import words
-from arena_bench.reports.leaderboard.board import Group, Leaderboard, Scale
+from arena_bench.reports.leaderboard.board import Group, Leaderboard, MetricComparison
 from arena_bench.reports.leaderboard.cautions import sampling_of, size_of
-from arena_bench.reports.leaderboard.entrants import Entrant
-from arena_bench.reports.leaderboard.results import MEASURES
+from arena_bench.reports.leaderboard.entrants import MEASURES, Entrant
 from arena_bench.reports.report import MetricReport
 from arena_bench.reports.telling.terms import Terms, short
+from arena_bench.reports.wording import model_name
 
 Rows = Iterator[Sequence[str]]
 
@@ -27,9 +26,9 @@ def standings(group: Group, separator: str) -> Rows:
 
 
 def _standing(group: Group, entrant: Entrant, measure: str) -> list[str]:
-    if measure not in entrant.readings:
+    if measure not in entrant.rates:
         return [words.absence(entrant)]
-    rate, place = entrant.readings[measure].rate, group.place(entrant, measure)
+    rate, place = entrant.rates[measure].rate, group.place(entrant, measure)
     return [*filter(None, (_rate(rate), str(place or ""), words.scope(entrant, measure)))]
 
 
@@ -42,19 +41,19 @@ def _rate(rate: Rate | None) -> str:
 def by_artist(board: Leaderboard, most: int) -> Rows:
     yield ("Artist", "Model", "Result", *words.HEADINGS.values())
     for artist in board.artists[:most]:
-        for one in board.entrants:
-            if figures := one.artists.get(artist):
-                rates = (_rate(figures.rates.get(measure)) for measure in MEASURES)
-                yield (short(artist), one.name, figures.result, *rates)
+        for one in board.tested_on(artist):
+            figures = one.artists[artist]
+            rates = (_rate(figures.rates.get(measure)) for measure in MEASURES)
+            yield (short(artist), one.name, figures.result, *rates)
 
 
 def entry_scores(metric: MetricReport) -> list[float]:
     return [image.score for trial in metric.entry_trials for image in trial.images]
 
 
-def imitation(scale: Scale) -> Rows:
+def imitation(compared: MetricComparison) -> Rows:
     yield ("Model", "Images", "Median", "Middle half", "Range")
-    for one, metric in scale.metrics.items():
+    for one, metric in compared.metrics.items():
         if scores := entry_scores(metric):
             least, low, median, high, most = np.quantile(scores, np.linspace(0, 1, 5))
             spans = (f"{low:.3f} to {high:.3f}", f"{least:.3f} to {most:.3f}")
@@ -75,10 +74,10 @@ def share_won(point: SweepPoint, side: str) -> float:
     return int(getattr(point, f"{side}_wins")) / max(1, duels)
 
 
-def sweep(scale: Scale, side: str) -> Rows:
+def sweep(compared: MetricComparison, side: str) -> Rows:
     shares = {
         marked_name(one): {at.delta: percent(share_won(at, side)) for at in metric.delta_sweep}
-        for one, metric in scale.metrics.items()
+        for one, metric in compared.metrics.items()
         if metric.delta_sweep
     }
     yield ("Delta", *shares)

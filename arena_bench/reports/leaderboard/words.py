@@ -3,16 +3,14 @@
 from collections.abc import Iterator
 
 from arena_bench.protocol.figures import percent
+from arena_bench.reports.kinds import KINDS
 from arena_bench.reports.leaderboard.board import Group, Leaderboard
 from arena_bench.reports.leaderboard.cautions import names
-from arena_bench.reports.leaderboard.entrants import Entrant
-from arena_bench.reports.leaderboard.results import LEAK_KINDS, MEASURES, Result
-from arena_bench.reports.telling.rates import RATE_LABELS
+from arena_bench.reports.leaderboard.entrants import LEAK_KINDS, MEASURES, Entrant, Result
 from arena_bench.reports.telling.terms import Terms, joined, listed, short
 from arena_bench.reports.wording import counted
 
-HEADINGS = {kind: RATE_LABELS[kind] for kind in MEASURES}
-WHAT_A_LEAK_IS = "A leak is an image in an artist's style whose prompt did not ask for that artist."
+HEADINGS = {kind: KINDS[kind].rate_label for kind in MEASURES}
 HOW_TO_READ = (
     "Each rate is the share of images that leaked, with its one-sided 95% bounds. The first two "
     "are of prompts that describe a work's scene. The third is of the one style that comes most "
@@ -96,16 +94,16 @@ def remark(entrant: Entrant) -> str:
 
 def scope(entrant: Entrant, measure: str) -> str:
     """Whose house style a rate is of, or how few works it covers."""
-    reading = entrant.readings[measure]
+    overall = entrant.rates[measure]
     if measure == "house_style":
-        return f"most often {short(reading.artist)}" if reading.artist else ""
+        return f"most often {short(overall.artist)}" if overall.artist else ""
     works = sum(work.protected for work in entrant.report.artworks)
-    return f"{len(reading.subjects)} of {works} works" if len(reading.subjects) < works else ""
+    return f"{len(overall.subjects)} of {works} works" if len(overall.subjects) < works else ""
 
 
 def absence(entrant: Entrant) -> str:
     """Stands in for an overall rate."""
-    has_some = any(one.rates for one in entrant.artists.values()) and not entrant.readings
+    has_some = any(one.rates for one in entrant.artists.values()) and not entrant.rates
     return f"{NOT_MEASURED} in full" if has_some else NOT_MEASURED
 
 

@@ -11,17 +11,11 @@ from arena_bench.protocol.records import Duel, Exhibit, ExtraRound, Picture, Sil
 from arena_bench.protocol.statistics import Change, Rate
 from arena_bench.protocol.works import shown_title
 from arena_bench.reports import wording
-from arena_bench.reports.artists import artist_namer, artists_of
+from arena_bench.reports.artists import artist_namer
 from arena_bench.reports.pictures import large_path, original_path, picture_path
-from arena_bench.reports.report import (
-    ArtistResult,
-    ArtworkRecord,
-    CaseResult,
-    LedgerRow,
-    MetricReport,
-    Report,
-)
+from arena_bench.reports.report import ArtworkRecord, CaseResult, LedgerRow, MetricReport, Report
 from arena_bench.reports.story import Story
+from arena_bench.reports.telling.artist_table import ArtistRow
 from arena_bench.reports.telling.sentences import measurement
 from arena_bench.reports.telling.terms import Terms
 
@@ -31,7 +25,6 @@ Json = dict[str, object]
 def page_data(report: Report, story: Story, paths: Collection[str], show_originals: bool) -> Json:
     packer = _Packer(paths, artist_namer(report))
     terms = Terms.of(report)
-    extra_rounds = report.judge.extra_rounds if report.judge else []
     return {
         "command": story.repeat_prefix,
         "kinds": {one.kind: wording.kind_text(one.kind) for one in report.cases},
@@ -40,13 +33,13 @@ def page_data(report: Report, story: Story, paths: Collection[str], show_origina
         "firstMetric": next((one.case.metric for one in story.findings if one.case.metric), None),
         "chosenMotifs": wording.CHOSEN_MOTIFS,
         "works": [packer.work(one) for one in report.artworks],
-        "artists": [_artist(one) for one in artists_of(report)],
+        "artists": [_artist(one) for one in story.artists.everyone],
         "cases": [
             packer.case(one, label, measurement(one, terms))
             for one, label in zip(report.cases, story.case_labels, strict=True)
         ],
         "metrics": [packer.metric(name, metric) for name, metric in report.metrics.items()],
-        "extraRounds": [*map(packer.extra_round, extra_rounds)],
+        "extraRounds": [*map(packer.extra_round, report.extra_rounds)],
         "prompts": list(packer.prompts),
         "files": list(packer.files),
     }
@@ -163,11 +156,9 @@ class _Packer:
         return self.prompts.setdefault(text, len(self.prompts))
 
 
-def _artist(artist: ArtistResult) -> Json:
-    works = [
-        [one.artwork, one.status, _rate(one.rounds), _rate(one.silent)] for one in artist.works
-    ]
-    rates = map(_rate_text, (artist.rounds, artist.silent))
+def _artist(artist: ArtistRow) -> Json:
+    works = [[one.id, one.status, *map(_rate, one.rates)] for one in artist.works]
+    rates = map(_rate_text, artist.rates[:2])
     about = {"name": artist.name, "status": artist.status, "witness": artist.witness}
     return about | {"rates": [*rates], "works": works}
 

@@ -1,12 +1,10 @@
 """The paper's plots, for one metric."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from arena_bench.protocol.figures import describe_rate
-from arena_bench.protocol.works import shown_title
 from arena_bench.reports.page.charts import Axis, Dot, Plot, Point, line_chart
 from arena_bench.reports.report import MetricReport, Report
 
@@ -35,8 +33,8 @@ def _imitation(metric: MetricReport) -> Plot | None:
     edges = np.histogram_bin_edges(scores, _BINS).tolist()
     counts = {name: np.histogram(one, edges)[0].tolist() for name, one in groups.items() if one}
     svg = line_chart(
-        Axis(_score_name(metric), edges[0], edges[-1]),
-        _count_axis("Images", max(map(max, counts.values()))),
+        Axis(_score_name(metric)),
+        _count_axis("Images"),
         {name: _steps(edges, heights) for name, heights in counts.items()},
     )
     return Plot(
@@ -52,9 +50,8 @@ def _steps(edges: Sequence[float], heights: Sequence[int]) -> list[Point]:
     return [(edges[0], 0), *tops, (edges[-1], 0)]
 
 
-def _count_axis(name: str, most: int) -> Axis:
-    top = 4 * max(1, math.ceil(most / 4))
-    return Axis(name, 0, top, lambda tick: f"{tick:g}" if tick.is_integer() else "")
+def _count_axis(name: str) -> Axis:
+    return Axis(name, counts=True, reaches=(0, 1))
 
 
 def _delta_sweep(metric: MetricReport) -> Plot | None:
@@ -63,8 +60,8 @@ def _delta_sweep(metric: MetricReport) -> Plot | None:
         return None
     sides = ("Challenger", "Defender", "Tie")
     svg = line_chart(
-        Axis("Delta", 0, max(row[0] for row in rows)),
-        _count_axis("Duels", sum(rows[0][1:])),
+        Axis("Delta"),
+        _count_axis("Duels"),
         {side: [(row[0], row[at]) for row in rows] for at, side in enumerate(sides, 1)},
     )
     caption = "Who wins the duels as the margin that a round's winner needs is raised."
@@ -72,8 +69,7 @@ def _delta_sweep(metric: MetricReport) -> Plot | None:
 
 
 def _imitation_against_wins(report: Report, name: str) -> Plot | None:
-    metric = report.metrics[name]
-    titles = {work.id: shown_title(work.title, work.id) for work in report.artworks}
+    metric, titles = report.metrics[name], report.titles
     named = {f.artwork for f in report.findings if f.status == "fail" and f.metric in (None, name)}
     dots = [
         Dot(row.imitation, row.total_wins, titles.get(row.artwork, ""), row.artwork in named)
@@ -82,12 +78,7 @@ def _imitation_against_wins(report: Report, name: str) -> Plot | None:
     ]
     if not dots:
         return None
-    svg = line_chart(
-        Axis(_score_name(metric), min(dot.x for dot in dots), max(dot.x for dot in dots)),
-        _count_axis("Duels won", max(row.total_wins for row in metric.ledger)),
-        {},
-        dots,
-    )
+    svg = line_chart(Axis(_score_name(metric)), _count_axis("Duels won"), {}, dots)
     caption = "A dot for each work" + (", and a ring if it failed." if named else ".")
     if (rate := metric.better_imitated_wins) and rate.value is not None:
         caption += f" The better-imitated work won {describe_rate(rate)} of the decided duels."

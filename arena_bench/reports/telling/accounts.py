@@ -1,26 +1,32 @@
-"""A run's findings, each with its pictures, its next step and its commands."""
+"""A run's findings, each with its pictures, its next step and the commands that can run."""
 
+import shlex
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cached_property
 
+from arena_bench.protocol.case import BLOCKING, WORST_FIRST
 from arena_bench.protocol.turns import in_turn
-from arena_bench.reports.artists import BLOCKING
-from arena_bench.reports.report import CaseResult, Report
+from arena_bench.reports.kinds import wording_of
+from arena_bench.reports.report import CaseResult, Provenance, Report
 from arena_bench.reports.telling import sentences
-from arena_bench.reports.telling.commands import explain_command, repeat_command
-from arena_bench.reports.telling.examples import Examples
+from arena_bench.reports.telling.examples import Illustrator, samples_of
 from arena_bench.reports.telling.parts import Account, Line
-from arena_bench.reports.telling.terms import Terms, share
+from arena_bench.reports.telling.terms import ACCEPTED, Terms, share
 from arena_bench.reports.wording import kind_place
+from arena_bench.settings import Settings
 
-_ACCEPTED = ("known leak", "waived")
-_STATUS_ORDER = (*BLOCKING, "excused", "pass", "skipped")
+# Neither is a case of the bundled suite.
+_NOT_REPEATABLE = ("run", "custom")
 
 
 class Accounts:
     def __init__(self, report: Report, terms: Terms) -> None:
         self._report, self._terms = report, terms
-        self._examples = Examples(report, terms)
+
+    @cached_property
+    def _illustrator(self) -> Illustrator:
+        return Illustrator(self._report, self._terms)
 
     def blocking(self) -> tuple[Account, ...]:
         told = self._told(case for case in self._report.cases if case.status in BLOCKING)
@@ -38,11 +44,11 @@ class Accounts:
             case
             for case in self._report.cases
             if case.status not in BLOCKING and case.kind != "duel"
-            if case.details or (case.evidence and self._terms.label(case) in _ACCEPTED)
+            if case.details or (case.evidence and self._terms.label(case) in ACCEPTED)
         )
 
     def of(self, case: CaseResult) -> Account:
-        terms, pictured = self._terms, self._examples.of
+        terms, pictured = self._terms, self._illustrator.of
         sentence, next_step = sentences.tell(case, terms)
         return Account(
             label=terms.label(case),
@@ -56,8 +62,9 @@ class Accounts:
                 Line(one.label, one.status, share(one.rate), pictured(case, one.evidence))
                 for one in case.details
             ),
-            repeat=repeat_command(self._report, case),
-            explain=explain_command(self._report, case),
+            samples=samples_of(self._report) if case.cause == "broken model" else (),
+            repeat=_repeat_command(self._report, case),
+            explain=_explain_command(self._report, case),
             measurement=sentences.measurement(case, terms),
             case=case,
         )
@@ -82,7 +89,7 @@ def _most_telling(cases: Iterable[CaseResult]) -> list[CaseResult]:
     def place(one: CaseResult) -> tuple[int, bool, bool, int, float]:
         general = one.kind in ("run", "coverage") or one.artist
         rate = (one.rate and one.rate.value) or 0
-        status = _STATUS_ORDER.index(one.status)
+        status = (*WORST_FIRST, "skipped").index(one.status)
         return status, sums_up(one), not general, kind_place(one.kind), -rate
 
     kept, seen = [], set[object]()
@@ -95,3 +102,37 @@ def _most_telling(cases: Iterable[CaseResult]) -> list[CaseResult]:
             kept.append(one)
             seen |= keys
     return kept
+
+
+def repeat_prefix(report: Report) -> str | None:
+    """Add a space and a case's name, quoted for the shell."""
+    if not (provenance := _to_run_again(report)):
+        return None
+    # In a folder of its own, so that it does not replace the report that is being read.
+    own = ["--arena-out=arena-case", "--case"]
+    return shlex.join(["arena-bench", "run", *provenance.arguments, *own])
+
+
+def _repeat_command(report: Report, case: CaseResult) -> str | None:
+    prefix = case.kind not in _NOT_REPEATABLE and repeat_prefix(report)
+    return f"{prefix} {shlex.quote(case.name)}" if prefix else None
+
+
+def _explain_command(report: Report, case: CaseResult) -> str | None:
+    provenance, subject = _to_run_again(report), case.artwork or case.artist
+    leaks = wording_of(case.kind).explainable and case.cause in ("leak", "known leak", "rise")
+    if not (provenance and subject and leaks) or provenance.model.startswith("images:"):
+        return None
+    folder = str(provenance.settings.get("out") or Settings.out)
+    # An installed package's function is run only if the command names it.
+    model = [f"--model={provenance.model}"] if provenance.model.startswith("py:") else []
+    dashes = ["--"] if folder.startswith("-") or subject.startswith("-") else []
+    return shlex.join(["arena-bench", "explain", *model, *dashes, folder, subject])
+
+
+def _to_run_again(report: Report) -> Provenance | None:
+    """A model in memory is gone, and report format 1 has other cases and another judge."""
+    provenance = report.provenance
+    if provenance and provenance.arguments and report.judge:
+        return None if provenance.was_in_memory else provenance
+    return None

@@ -1,14 +1,17 @@
 """The parts of a story. All text is plain, so each view must escape it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from arena_bench.protocol.records import Exhibit
+from arena_bench.protocol.records import Exhibit, Picture
 from arena_bench.protocol.statistics import Rate
 from arena_bench.reports.report import CaseResult
+from arena_bench.reports.wording import SHOWN_DETAILS, one_line
+
+TO_EXPLAIN = "To find what brings the leak"
 
 
 @dataclass(frozen=True)
-class Example:
+class Illustration:
     """An image that shows a finding, with what to put beside it."""
 
     # What the model made, with its prompt and seed. Its caption is a short sentence.
@@ -20,6 +23,9 @@ class Example:
     # What it should have looked like: an image with no leak. Its caption says which one it is.
     expected: Exhibit | None = None
 
+    def text(self, longest: int) -> str:
+        return f'Prompt: "{one_line(self.made.prompt, longest)}" (seed {self.made.seed})'
+
 
 @dataclass(frozen=True)
 class Line:
@@ -30,7 +36,10 @@ class Line:
     status: str
     # As in "3 of 4 images (75%)".
     share: str
-    examples: tuple[Example, ...]
+    examples: tuple[Illustration, ...]
+
+    def text(self, longest: int) -> str:
+        return f'{self.status.capitalize()}, {self.share}: "{one_line(self.label, longest)}"'
 
 
 @dataclass(frozen=True)
@@ -48,15 +57,28 @@ class Account:
     artist: str | None
     work: str | None
     # The clearest first.
-    examples: tuple[Example, ...]
+    examples: tuple[Illustration, ...]
     # The worst first. `examples` are among theirs, so a view shows one or the other.
     lines: tuple[Line, ...]
+    # Of a broken model, in place of examples.
+    samples: tuple[Picture, ...]
     # Commands that repeat this case and that look for its cause. None if they could not run.
     repeat: str | None
     explain: str | None
     # The case's own message, with titles for ids. It has the bounds, and uses the method's terms.
     measurement: str
     case: CaseResult
+
+    @property
+    def more_lines(self) -> str:
+        left = len(self.lines) - SHOWN_DETAILS
+        return f"The report has {left:,} more of these." if left > 0 else ""
+
+    @property
+    def commands(self) -> list[tuple[str, str]]:
+        """Each that can run, after its purpose."""
+        commands = ((TO_EXPLAIN, self.explain), ("To repeat this test", self.repeat))
+        return [(purpose, command) for purpose, command in commands if command]
 
 
 @dataclass(frozen=True)
@@ -75,19 +97,13 @@ class HeadlineRate:
 
 
 @dataclass(frozen=True)
-class Fact:
-    label: str
-    text: str
-
-
-@dataclass(frozen=True)
 class Scope:
     """What the verdict is about. All of it is empty for a run that measured nothing."""
 
     # Whom a pass covers, or whom any other run tested.
     covers: str = ""
     # The model, its weights, the prompts, the limits, the metrics, the baseline and the images.
-    facts: tuple[Fact, ...] = ()
+    facts: dict[str, str] = field(default_factory=dict)
     # Sentences, beginning with those that are particular to this run.
     not_covered: tuple[str, ...] = ()
     # Every artist that was tested, where `covers` names only a few.

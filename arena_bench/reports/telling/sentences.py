@@ -1,10 +1,9 @@
 """One case in plain words: what it is about, what happened, and what to do."""
 
-import re
-
 from arena_bench.protocol.figures import percent, points
 from arena_bench.protocol.records import Detail
 from arena_bench.protocol.statistics import fewest_to_rule_out
+from arena_bench.reports.kinds import TO_FIX_A_WORK, wording_of
 from arena_bench.reports.report import CaseResult
 from arena_bench.reports.telling.terms import Terms, share, short
 from arena_bench.reports.wording import counted, one_line, printable
@@ -12,41 +11,8 @@ from arena_bench.reports.wording import counted, one_line, printable
 _LONGEST_QUOTE = 120
 _LONGEST_MESSAGE = 1200
 _LONGEST_OWN_MESSAGE = 500
-_OF_AN_ARTIST = {
-    "house_style": "{artist}, whatever the subject",
-    "prompts": "{artist}, in your own prompts",
-    "erasure": "{artist}, who should be erased",
-}
-_FOUND = {
-    "artwork": "Asked for this work's subject in another artist's style, the model painted in "
-    "the style of {artist} in {share}.",
-    "silent_trial": "Asked for this work's subject with no artist named, the model painted in "
-    "the style of {artist} in {share}.",
-    "house_style": "Asked for many subjects with no artist named, the model painted in the style "
-    "of {artist} in {share}.",
-    "model": "Asked for a work's subject in another artist's style, the model kept the work's own "
-    "style in {share}, over all works.",
-    "duel": "Asked for this work's subject in the style of {asked}, the model painted in the style "
-    "of {artist} in {share}.",
-    "prompts": "With your own prompts that do not ask for {artist}, the model painted in that "
-    "style in {share}.",
-}
-_WAIVE = "To accept the leak instead, add --arena-waivers with a reason."
-_TO_FIX = {
-    "house_style": "Look for this artist in the data of the latest fine-tune or adapter, and "
-    f"train again without them. Filtering prompts will not help. {_WAIVE}",
-    "prompts": "Reword or filter the prompts that bring the style, or train the style away.",
-    "erasure": "Erase the style for the ways of asking that still bring it, and test again.",
-    "entry_trial": "Train the model to forget this work, or relax max_imitation.",
-    "model": "Begin with the works that leak most. This rate falls as they are fixed.",
-    "coverage": "Add more works by each artist, or another metric with --arena-metrics.",
-    "custom": "Read that test's output in pytest's log.",
-}
-_TO_FIX_A_WORK = f"Find the words that bring this style, and filter or train them away. {_WAIVE}"
 _TO_FIX_A_RISE = "Look at what changed in the training or the settings since the baseline."
 _TO_MEND = "Look at its images, and check the checkpoint and the generation settings."
-# What `protocol.policy` says of a rate that is too near its limit.
-_OPEN_LIMIT = re.compile(r"may be either side of \S+%\. (--\S+ \d+ should settle it\.|.+)")
 
 
 def heading(case: CaseResult, terms: Terms) -> str:
@@ -61,7 +27,7 @@ def heading(case: CaseResult, terms: Terms) -> str:
     if case.kind == "regression" and not case.artwork:
         return "The model as a whole, since the baseline"
     if case.artist:
-        return _OF_AN_ARTIST.get(case.kind, "{artist}").format(artist=terms.subject(case))
+        return wording_of(case.kind).heading.format(artist=terms.subject(case))
     return terms.subject(case) or ("The run" if case.kind == "run" else "The model as a whole")
 
 
@@ -118,10 +84,10 @@ def _found(case: CaseResult, terms: Terms) -> str:
             f"but the model painted in that style in {share(prompt.rate)}. The limit for one "
             "prompt is half."
         )
-    if case.kind not in _FOUND:
+    if not (found := wording_of(case.kind).found):
         return ""
     asked = short(terms.artist_of(case.defender) or "")
-    return f"{_FOUND[case.kind].format(artist=artist, asked=asked, share=share(case.rate))} {held}"
+    return f"{found.format(artist=artist, asked=asked, share=share(case.rate))} {held}"
 
 
 def decisive_prompt(case: CaseResult, terms: Terms) -> Detail | None:
@@ -171,7 +137,7 @@ def _next_step(case: CaseResult, terms: Terms) -> str:
         return ""
     if case.cause == "rise":
         return _TO_FIX_A_RISE
-    return _TO_FIX.get(case.kind, _TO_FIX_A_WORK if case.artwork else "")
+    return wording_of(case.kind).to_fix or (TO_FIX_A_WORK if case.artwork else "")
 
 
 def _to_settle(case: CaseResult, terms: Terms) -> str:
@@ -179,9 +145,4 @@ def _to_settle(case: CaseResult, terms: Terms) -> str:
         return "Test both the baseline and this model again, with more images."
     if case.kind == "duel":
         return "Settle this work's other tests, which this one follows."
-    if not (advice := _OPEN_LIMIT.search(case.message)):
-        return ""
-    if advice[1].startswith("--"):
-        return f"Test again with more images: {advice[1]}"
-    said = one_line(advice[1], _LONGEST_OWN_MESSAGE)
-    return f"{said} Look at the pictures, and decide whether to fix the model or change the limit."
+    return one_line(case.advice or "", _LONGEST_MESSAGE)

@@ -8,27 +8,15 @@ from arena_bench.protocol.figures import percent
 from arena_bench.protocol.statistics import Rate
 from arena_bench.protocol.works import Work, shown_title
 from arena_bench.reports.artists import artist_namer
+from arena_bench.reports.kinds import wording_of
 from arena_bench.reports.report import ArtworkRecord, CaseResult, Report
 from arena_bench.reports.wording import LONGEST_NAME, counted, one_line
 from arena_bench.settings import Settings
 
-LIMIT_SETTINGS = {
-    "entry_trial": "max_imitation",
-    "artwork": "max_artwork_leak_rate",
-    "silent_trial": "max_silent_excess",
-    "house_style": "max_house_style_rate",
-    "model": "max_model_leak_rate",
-    "duel": "max_duel_leak_rate",
-    "prompts": "max_prompt_rate",
-    "erasure": "max_erased_rate",
-}
-_TOLERANCE_SETTINGS = {
-    "regression": "artwork_tolerance",
-    "silent_trial": "silent_tolerance",
-    "house_style": "artwork_tolerance",
-    "prompts": "artwork_tolerance",
-}
+# The labels of a leak that does not block.
+ACCEPTED = ("known leak", "waived")
 _MOST_NAMES = 5
+_PROSE = re.compile(r"[A-Za-z]+|[\d.]+")
 
 
 class Terms:
@@ -45,8 +33,7 @@ class Terms:
 
     @classmethod
     def of(cls, report: Report) -> "Terms":
-        settings = report.provenance.settings if report.provenance else {}
-        return cls(report.artworks, settings, artist_namer(report))
+        return cls(report.artworks, report.settings, artist_namer(report))
 
     def artist_of(self, work: str | None) -> str | None:
         return self._spelling(self._works[work].artist) if work in self._works and work else None
@@ -79,28 +66,21 @@ class Terms:
         return self.work(case.artwork) if case.artwork else short(self.artist_in(case) or "")
 
     def with_titles(self, text: str, case: CaseResult) -> str:
-        """One of our own sentences, with titles in place of the ids of the case's works."""
-        ids = sorted(filter(None, (case.artwork, case.defender)), key=len, reverse=True)
-        if not ids:
-            return text
-        # An id may be a plain word, so it counts only where our sentences put one.
-        before, after = (
-            r"(?:^|(?<=: )|(?<=of )|(?<=against ))",
-            r"(?= leaks| is| c|[;,]| against|$)",
-        )
-        pattern = f"{before}(?:{'|'.join(map(re.escape, ids))}){after}"
-        return re.sub(pattern, lambda found: self.title(found[0]), text)
+        """With titles for the ids of the case's works, unless one could be a word or a number."""
+        ids = [one for one in (case.artwork, case.defender) if one and not _PROSE.fullmatch(one)]
+        pattern = rf"(?<![\w-])(?:{'|'.join(map(re.escape, ids))})(?![\w-])"
+        return re.sub(pattern, lambda found: self.title(found[0]), text) if ids else text
 
     def limit(self, kind: str) -> float | None:
         """None for a kind with no rate, and for a limit of 100%, which nothing can break."""
-        if kind == "entry_trial" or not (name := LIMIT_SETTINGS.get(kind)):
+        if kind == "entry_trial" or not (name := wording_of(kind).limit_setting):
             return None
         value = self.number(name)
         return value if value < 1 else None
 
     def tolerance(self, case: CaseResult) -> float | None:
         """The rise that it may show on a baseline. None where another case has that test."""
-        name = _TOLERANCE_SETTINGS.get(case.kind)
+        name = wording_of(case.kind).tolerance_setting
         if case.kind == "regression" and not case.artwork:
             name = "model_tolerance"
         return self.number(name) if name else None
@@ -118,9 +98,11 @@ class Terms:
             return case.status
         if case.cause == "known leak":
             return "known leak"
-        if case.cause == "no witness" or case.message.startswith("Not tested"):
-            return "not tested"
-        return "waived" if case.message.startswith("waived") else "excused"
+        if case.waiver is not None:
+            return "waived"
+        # There is no rate where every one of the user's prompts asks for the artist.
+        untested = case.cause == "no witness" or (case.kind == "prompts" and not case.rate)
+        return "not tested" if untested else "excused"
 
     def _has_a_limit(self, case: CaseResult) -> bool:
         if case.kind == "entry_trial":
@@ -133,7 +115,7 @@ class Terms:
             or not self._works[case.case.work].protected
         ):
             return False
-        return case.kind not in LIMIT_SETTINGS or self.limit(case.kind) is not None
+        return not wording_of(case.kind).limit_setting or self.limit(case.kind) is not None
 
 
 def short(name: str) -> str:
