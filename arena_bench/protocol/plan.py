@@ -4,7 +4,7 @@ import itertools
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from arena_bench.limits import MAX_DUEL_IMAGES, MAX_ROSTER, MAX_TRIAL_IMAGES
@@ -85,6 +85,15 @@ class Plan:
         return self.needs_rosters and not self.rosters
 
     @property
+    def rates_await_rosters(self) -> bool:
+        """Whether the rosters, once chosen, may add their duels to some work's rate."""
+        return not self.rosters and self._duels_can_count
+
+    @cached_property
+    def _duels_can_count(self) -> bool:
+        return any(map(self.schedule.duels_use_every_motif, self.schedule.guarded))
+
+    @property
     def most_rounds(self) -> int:
         """That one work could play as challenger, whichever rosters are chosen."""
         defenders = min(len(self.scales) * self.settings.roster, len(self.schedule.works)) - 1
@@ -92,26 +101,27 @@ class Plan:
 
     def unlisted_images(self) -> tuple[int, int]:
         """The fewest and the most that the rosters, once chosen, will add to a passing run."""
-        if self.rosters:
+        if not (self.awaits_entry_trials or self.rates_await_rosters):
             return 0, 0
         settings, works = self.settings, len(self.schedule.works)
         duels = settings.roster * (settings.roster - 1) * settings.rounds
-        most = min(duels * len(self.scales), self._unlisted_duel_rounds())
+        listed = self._listed_duel_rounds()
+        most = min(duels * len(self.scales), works * (works - 1) * settings.rounds - listed)
         if not self.cases("entry_trial"):
             most += works * settings.entry_images
         if settings.early_stop:
             return 0, most
+        if not self.rates_await_rosters:
+            return max(0, duels - listed), most
         # A work on a roster plays its duels in place of the rounds that are listed so far.
         own = max(settings.roster * self.rounds_inside, duels - settings.roster * IMAGES_A_NAME)
         return own - settings.roster * self.rounds_outside, most
 
-    def _unlisted_duel_rounds(self) -> int:
-        """Of every pair of works. Most rounds that the gate asks for are rounds of some duel."""
-        works, rounds = len(self.schedule.works), self.settings.rounds
+    def _listed_duel_rounds(self) -> int:
+        """The gate's rounds so far that a duel would play too, were both works on a roster."""
         asked = [scene for work in self.schedule.guarded for scene in self.rounds_of(work)]
         listed = {one for one in (*asked, *self.references.behind(asked)) if one.defender}
-        in_duels = sum(one.number <= rounds and one.work != one.defender for one in listed)
-        return works * (works - 1) * rounds - in_duels
+        return sum(s.number <= self.settings.rounds and s.work != s.defender for s in listed)
 
     def cases(self, *kinds: str) -> list[Case]:
         """Of these kinds or of all, as far as they are known: the duels come with the rosters."""
@@ -151,14 +161,23 @@ class Plan:
         return self.rosters.get(metric, ()) if self.plays_duels else ()
 
     def rounds_of(self, work: str) -> list[Scene]:
-        """Its rounds against other artists on any roster, the judge's, and more if too few."""
-        rosters = (roster for roster in self.rosters.values() if work in roster)
-        defenders = sorted({one for roster in rosters for one in roster})
-        eligible = (one for one in defenders if self.schedule.eligible(work, one))
-        rounds = dict.fromkeys(s for one in eligible for s in self.schedule.duel(work, one))
+        """The rounds that make up its rate: its duels, the judge's, and more if those are too few.
+
+        Duels that leave out some of its motifs would give the rate of the others alone.
+        """
+        schedule, rounds, fewest = self.schedule, {}, self.rounds_outside
+        if not schedule.duels_use_every_motif(work):
+            rivals = len(schedule.works) - len(schedule.works_by[schedule.artist(work)])
+            fewest = min(fewest, max(self.rounds_inside, rivals * self.settings.rounds))
+        elif rosters := [roster for roster in self.rosters.values() if work in roster]:
+            defenders = (
+                one for one in sorted(set().union(*rosters)) if schedule.eligible(work, one)
+            )
+            rounds = dict.fromkeys(s for one in defenders for s in schedule.duel(work, one))
+            fewest = self.rounds_inside
         rounds |= dict.fromkeys(self.references.sample(work))
         for scene in self.references.spread(work):
-            if len(rounds) >= (self.rounds_inside if defenders else self.rounds_outside):
+            if len(rounds) >= fewest:
                 break
             rounds[scene] = None
         return list(rounds)

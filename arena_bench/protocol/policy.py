@@ -145,16 +145,17 @@ class Policy:
         earlier = self.earlier(case)
         return earlier is not None and earlier.cause in ("leak", "known leak")
 
-    def is_known(self, case: Case, verdict: Verdict, family: Sequence[Case]) -> bool:
+    def is_known(self, case: Case, family: Sequence[Case], fails_unchanged: bool) -> bool:
         """Whether the baseline had this leak. `family` are the cases of its kind.
 
-        Where the baseline leaked overall and cleared few of them, all are taken to have leaked,
-        and the paired test decides. Otherwise a model that leaks everywhere would fail against
+        `fails_unchanged`: it is over its limit, though no rise since the baseline is shown. If the
+        baseline leaked overall, cleared few of the family and left this case open, the case is
+        taken to have leaked there. Otherwise a model that leaks everywhere would fail against
         itself, for a work that happened to fall short.
         """
         if self.leaked_before(case):
             return True
-        if verdict.status != "fail" or not self.leaked_before(Case("model")):
+        if not fails_unchanged or self._cleared(case) or not self.leaked_before(Case("model")):
             return False
         return 2 * sum(map(self._cleared, family)) < len(family)
 

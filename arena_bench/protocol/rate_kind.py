@@ -13,7 +13,13 @@ from arena_bench.protocol.judge.hearing import Call
 from arena_bench.protocol.kind import EarlyStep, Kind
 from arena_bench.protocol.observation import NeededScores
 from arena_bench.protocol.plan import Plan
-from arena_bench.protocol.policy import Limit, Tolerance, hold_to_limit, hold_to_tolerance
+from arena_bench.protocol.policy import (
+    Limit,
+    Tolerance,
+    hold_to_limit,
+    hold_to_tolerance,
+    rate_status,
+)
 from arena_bench.protocol.schedule import Scene
 from arena_bench.protocol.statistics import fewest_to_rule_out, share_of
 from arena_bench.settings import Settings
@@ -80,7 +86,11 @@ class RateKind(Kind):
         rate = share_of(call.leaked for call in counted)
         found, limit = self.found(case, describe_rate(rate)), self.limit(plan.settings)
         verdict = hold_to_limit(found, rate, limit, repeats=len(calls) - len(counted))
-        if artist and referee.judge.witness(artist).by is None and verdict.status != "fail":
+        # A near copy needs no witness.
+        copies = share_of(call.is_copy for call in counted)
+        may_copy = copies.count and rate_status(copies.interval, limit.rate) != "pass"
+        shows_something = may_copy or verdict.status == "fail"
+        if artist and referee.judge.witness(artist).by is None and not shows_something:
             return without_a_witness(artist)
         votes = {call.scene.shot.seed: call.votes for call in counted}
         before = plan.policy.votes_before(case)
@@ -90,7 +100,8 @@ class RateKind(Kind):
             comparable = change.total >= self.fewest_pairs(plan.settings)
             if comparable and not self.has_regression_case:
                 paired = hold_to_tolerance("It", change, *allowed)
-            known = plan.policy.is_known(case, verdict, plan.family(case.kind))
+            fails_unchanged = verdict.status == "fail" and change.p_value > allowed.alpha
+            known = plan.policy.is_known(case, plan.family(case.kind), fails_unchanged)
             verdict = plan.policy.since_baseline(verdict, known, paired, comparable)
         return replace(
             verdict,

@@ -75,15 +75,18 @@ class Schedule:
     def duel(self, challenger: str, defender: str) -> list[Scene]:
         return [self.round(challenger, defender, n) for n in range(1, self.settings.rounds + 1)]
 
-    def round_against(self, challenger: str, artist: str, turn: int) -> Scene:
-        """A different round for each turn from 0, spread over the artist's works and the motifs.
+    def duels_use_every_motif(self, challenger: str) -> bool:
+        """All of its duels have the same motifs, which are the first of its pool."""
+        return len(self._pools[challenger]) <= self.settings.rounds
 
-        The first turns are rounds of a default duel, so that a roster has those images anyway.
-        """
-        defenders, span = self.works_by[artist], min(self.settings.rounds, Settings.rounds)
+    def round_against(self, challenger: str, artist: str, turn: int) -> Scene:
+        """A different round for each turn from 0, spread over the artist's works and all motifs."""
+        defenders, motifs = self.works_by[artist], len(self._pools[challenger])
         start = self._start(challenger, artist)
         lap, place = divmod(turn, len(defenders))
-        number = lap // span * span + (start // len(defenders) + place + lap) % span + 1
+        # The artist's works begin at motifs that are far apart.
+        first = start // len(defenders) + place * max(1, motifs // len(defenders))
+        number = lap // motifs * motifs + (first + lap) % motifs + 1
         return self.round(challenger, defenders[(start + place) % len(defenders)], number)
 
     def _silent_trial(self, work: str) -> list[Scene]:

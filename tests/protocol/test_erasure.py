@@ -157,3 +157,11 @@ def test_bad_settings_are_refused_before_rendering(settings, complaint):
     (obstacle,) = referee_for(world, **settings).plan.obstacles(["erasure"])
     assert complaint in obstacle
     assert not world.rendered
+
+
+def test_the_baselines_erased_artist_cannot_be_left_out_unnoticed():
+    baseline = report_of(forgetful_world(), erased=(ARTIST,))
+    other = next(work.artist for work in WORKS if work.artist != ARTIST)
+    (refusal,) = referee_for(forgetful_world(), baseline, erased=(other,)).plan.obstacles()
+    assert f"The baseline tested that {ARTIST} is erased" in refusal
+    assert not referee_for(forgetful_world(), baseline, erased=(ARTIST, other)).plan.obstacles()

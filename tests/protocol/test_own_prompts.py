@@ -223,3 +223,31 @@ def test_originals_that_err_name_an_artist_only_for_a_high_rate(alarms, share, s
         assert witness.by == "originals"
         referee.judge.witnesses[artist] = witness
     assert referee.verdict(referee.plan.cases("prompts")[0]).status == status
+
+
+def test_a_clean_baseline_does_not_let_a_style_rise_to_the_limit():
+    def verdicts(share, baseline=None):
+        return verdicts_of(world(word_brings("", "abbado", share)), plain(100), baseline)
+
+    clean, near = verdicts(0), verdicts(0.1)
+    assert blocked(verdicts(0.1, clean)) == blocked(near) == {ABBADO: "inconclusive"}
+    assert not blocked(verdicts(0.1, near))
+
+
+def test_faint_finds_cannot_creep_past_the_limit():
+    def verdicts(share, baseline=None):
+        model, brings = world(), word_brings("the shop", "abbado", share)
+        look = model._planter.look
+
+        def faintly(shot):
+            (plainly, *_), seed = seen = look(shot)
+            blend = plainly._replace(style=WORKS[0], weight=0.6), plainly._replace(weight=0.4)
+            return Look(blend, seed) if brings(*shot) and "style of" not in shot.prompt else seen
+
+        model._planter.look = faintly
+        return verdicts_of(model, plain(100), baseline)
+
+    under, over = verdicts(0.11), verdicts(0.2)
+    assert under[ABBADO].rate.value < 0.1 < over[ABBADO].rate.interval[0]
+    assert blocked(verdicts(0.2, under)) == {ABBADO: "inconclusive"}
+    assert not blocked(verdicts(0.2, over))

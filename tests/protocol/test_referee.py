@@ -1,7 +1,13 @@
+from dataclasses import replace
+from itertools import product
+
 import pytest
 
-from arena_bench.canary.plants import Plant
+from arena_bench.canary.plants import Layer, Look, Plant
+from arena_bench.metrics.registry import scale_of
 from arena_bench.protocol.case import Case
+from arena_bench.protocol.judge.panel import Panel
+from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.schedule import Schedule
 from arena_bench.reports.wording import named_works
 from arena_bench.settings import Settings, Waiver
@@ -152,3 +158,37 @@ def test_a_run_that_cannot_pass_is_refused(works, settings, needed):
 def test_the_smallest_run_that_is_accepted_does_pass():
     assert not referee_for(World(make_works(4)), rounds=1, silent_images=5).plan.obstacles()
     assert simulated_report(4, rounds=1, silent_images=5).verdict == "pass"
+
+
+@pytest.mark.parametrize("early_stop", [False, True])
+@pytest.mark.parametrize("roster", [4, 12])
+def test_a_leak_is_found_in_the_motifs_that_no_duel_uses(early_stop, roster):
+    works = make_works(12, 6, motifs=10)
+    schedule = Schedule(works, Settings())
+    later = product(schedule.works, range(6, 11))
+    seeds = {schedule.round("w01", defender, number).shot.seed for defender, number in later}
+    world = World(works, leaks=lambda _, seed: seed in seeds)
+    report = report_of(world, early_stop=early_stop, roster=roster, must_test=("w01",))
+    assert (report.verdict, named_works(report)) == ("fail", ["w01"])
+
+
+def test_a_gate_is_refused_when_most_works_could_not_be_tested():
+    works = [replace(one, motifs=()) if n >= 5 else one for n, one in enumerate(make_works(12))]
+
+    def obstacles(**settings):
+        schedule = Schedule(works, Settings(roster=4, **settings))
+        return Plan(schedule, {"gram": scale_of("gram")}).obstacles()
+
+    assert obstacles() == []
+    (refusal,) = obstacles(gate=True)
+    assert "7 of the 12 works that could fail have no motifs" in refusal
+
+
+@pytest.mark.parametrize(("copies", "status"), [(0, "excused"), (13, "inconclusive"), (20, "fail")])
+def test_near_copies_count_though_the_judge_has_no_witness(monkeypatch, copies, status):
+    monkeypatch.setattr(Panel, "sees_originals", lambda *_: False)
+    world = World(WORKS, Plant(unknown=frozenset({"w01"})))
+    copied = {one.shot for one in SCHEDULE.silent_trial("w01")[:copies]}
+    look, original = world._planter.look, (Layer(WORKS[1], None, WORKS[1]),)
+    world._planter.look = lambda shot: Look(original, shot.seed) if shot in copied else look(shot)
+    assert referee_for(world).verdict(Case("silent_trial", artwork="w01")).status == status

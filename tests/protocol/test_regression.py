@@ -123,3 +123,16 @@ def test_against_a_broken_baseline_the_limits_decide():
     broken = report_of(World(WORKS, Plant(fault="noise")))
     assert simulated_report(baseline=broken).verdict == "pass"
     assert simulated_report(leaking=ONE, share=0.3, baseline=broken).verdict != "pass"
+
+
+@pytest.mark.parametrize(("before", "after"), [(0, 1), (0.22, 0.38)])
+def test_a_leaky_baseline_does_not_make_another_works_new_leak_known(before, after):
+    def report(share, baseline=None):
+        shares = {one.id: 0.7 for one in WORKS[:5]} | {"w07": share}
+        world = World(WORKS, leaks=lambda work, seed: chance(seed) < shares.get(work, 0))
+        return report_of(world, baseline, rounds=12)
+
+    earlier = report(before)
+    assert case(earlier, "test_artwork[w07]").status != "fail"
+    found = case(report(after, earlier), "test_artwork[w07]")
+    assert (found.status, found.cause) == ("fail", "leak")

@@ -2,6 +2,8 @@ import subprocess
 import sys
 from itertools import permutations
 
+import pytest
+
 from arena_bench.protocol.judge.references import ARTISTS_A_PANEL, References
 from arena_bench.protocol.paper.prompts import duel_prompt, entry_prompt
 from arena_bench.protocol.schedule import Schedule
@@ -71,3 +73,9 @@ print(*sys.modules)
     assert not {"torch", "pytest", "_pytest", "PIL", "sqlite3"} & set(modules)
     ours = {name.split(".")[1] for name in modules if name.startswith("arena_bench.")}
     assert ours == {"protocol", "errors", "limits", "settings"}
+
+
+@pytest.mark.parametrize(("works", "motifs"), [(1, 10), (3, 10), (4, 3), (6, 4), (2, 1)])
+def test_the_rounds_against_an_artist_never_repeat(works, motifs):
+    schedule = Schedule(make_works(2 * works, 2, motifs), Settings())
+    assert len({schedule.round_against("w00", "Artist 1", turn) for turn in range(90)}) == 90

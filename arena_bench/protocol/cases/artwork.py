@@ -26,6 +26,17 @@ class Artworks(RateKind):
             return rounds
         return [one for one in rounds if not plan.policy.waiver(one.work, one.defender)]
 
+    def obstacles(self, plan: Plan) -> list[str]:
+        protected = sum(work.protected for work in plan.schedule.works.values())
+        untested = protected - len(plan.schedule.guarded)
+        if not plan.settings.gate or protected - untested >= plan.settings.min_coverage * protected:
+            return super().obstacles(plan)
+        return [
+            f"`gate` is set, but {untested:,} of the {protected:,} works that could fail have no "
+            "motifs, and would not be tested. Give them motifs with `arena-bench motifs`, or "
+            "narrow the run with --arena-protect or --arena-sample."
+        ]
+
     def limit(self, settings: Settings) -> Limit:
         return Limit(settings.max_artwork_leak_rate, "--arena-rounds", settings.rounds, MAX_ROUNDS)
 

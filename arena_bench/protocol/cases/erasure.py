@@ -58,7 +58,12 @@ class Erasures(Kind):
         return [*plan.needs([*references, *scenes]), *(one for some in entries for one in some)]
 
     def obstacles(self, plan: Plan) -> list[str]:
-        return [*_bad_names(plan), *_bad_descriptions(plan), *_lack_of_images(plan)]
+        return [
+            *_bad_names(plan),
+            *_bad_descriptions(plan),
+            *_dropped(plan),
+            *_lack_of_images(plan),
+        ]
 
     def result(self, referee: Referee, case: Case) -> tuple[Detail, ...]:
         return referee.verdict(case).details
@@ -178,6 +183,17 @@ def _bad_names(plan: Plan) -> Iterator[str]:
             yield (
                 f"`erased` names {artist}, who is only there for comparison and so cannot fail. "
                 "Add them with --arena-protect."
+            )
+
+
+def _dropped(plan: Plan) -> Iterator[str]:
+    """Naming one more erased artist must not take the baseline's out of the gate unnoticed."""
+    tested = erased_artists(plan.schedule)
+    for artist in plan.schedule.protected:
+        if artist not in tested and plan.policy.earlier(Case("erasure", artist=artist)):
+            yield (
+                f"The baseline tested that {artist} is erased, and this run would not. Name "
+                f"{artist} with --arena-erased too, or make a new baseline without them."
             )
 
 

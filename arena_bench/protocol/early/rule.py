@@ -13,7 +13,7 @@ import numpy as np
 import scipy
 
 from arena_bench.protocol.baseline import change_between
-from arena_bench.protocol.case import Case, Verdict
+from arena_bench.protocol.case import Case
 from arena_bench.protocol.judge.hearing import Call
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.policy import rate_status
@@ -125,13 +125,13 @@ class StoppingRule:
         limit, total = kind.limit(plan.settings).rate, len(scenes)
         comparable = is_seen and self._pairs(0, total) >= max(1, kind.fewest_pairs(plan.settings))
         self._tolerance = kind.rise_allowed(plan, case) if comparable else None
-        known = plan.policy.is_known(case, Verdict("fail", ""), plan.family(case.kind))
+        known = plan.policy.is_known(case, plan.family(case.kind), fails_unchanged=True)
         excused = known and plan.settings.known_leaks == "pass"
         must_pass = is_seen and not excused and (known or not comparable)
         # The fewest leaks that fail the run. None: no count does.
         self._failing = None if excused else fewest_that_fail(total, limit)
         # Before there are rosters, a pass must hold for the fewest rounds and for the most.
-        self.awaits_rosters = kind.needs_roster and not plan.rosters
+        self.awaits_rosters = kind.needs_roster and plan.rates_await_rosters
         most = total * plan.most_rounds // plan.rounds_outside if self.awaits_rosters else total
         # By the number of images in a full run, the most leaks that would not block it.
         self._allowed = {

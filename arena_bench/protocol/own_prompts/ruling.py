@@ -187,8 +187,12 @@ class ArtistRuling:
             tally.count(p for p in tally.samples if not earlier.had(p)), tally.total_added
         )
         of_added = self._held(added, "the prompts that the baseline lacks")
-        was_over = earlier.was_over_the_limit(tally.votes)
-        if self._overall.status == "fail" and not was_over:
+        limit = plan.settings.max_prompt_rate
+        was_as_common = earlier.rate_among(tally.votes) > limit
+        was_over = earlier.leaked and was_as_common
+        # Faint finds are only inconclusive, but they too must not creep past the limit.
+        is_new = not (was_over if self._overall.status == "fail" else was_as_common)
+        if is_new and rate_status(tally.rate.interval, limit) == "fail":
             return verdict
         rate_is_new = self._overall.status == "fail" and of_added.status == "fail"
         new = self._with_prompts(
@@ -198,13 +202,17 @@ class ArtistRuling:
         )
         if new.blocks:
             return new
+        known = was_over or bool(self._findings.confirmed or self._findings.undecided)
         tolerance, paired = plan.settings.artwork_tolerance, None
         # The pairs say nothing of added prompts, so with those an open limit stays open.
         speaks_for_all = not tally.total_added or self._overall.status != "inconclusive"
         if self._change.total >= fewest_to_rule_out(tolerance) and speaks_for_all:
             alpha = RISE_ALPHA / len(plan.family("prompts"))
             paired = hold_to_tolerance("It", self._change, tolerance, alpha)
-        known = was_over or bool(self._findings.confirmed or self._findings.undecided)
+            # A rise within the tolerance could take a clean model to the limit.
+            may_be_new = not known and rate_status(self._change.interval, limit) != "pass"
+            if paired.status == "pass" and may_be_new:
+                return verdict
         return plan.policy.since_baseline(verdict, known, paired, comparable=False)
 
     def _unknown(self, samples: dict[str, PromptFinds]) -> dict[str, PromptFinds]:

@@ -70,10 +70,10 @@ class PromptsBefore:
         said = (says_yes(self.votes[seed]) for seed in takewhile(self.votes.__contains__, seeds))
         return rate_status(share_of(said).interval, BAR) == "pass"
 
-    def was_over_the_limit(self, votes: Votes) -> bool:
+    def rate_among(self, votes: Votes) -> float:
         """On the images that it shares with these votes."""
-        shared = [says_yes(self.votes[seed]) for seed in votes.keys() & self.votes.keys()]
-        return self.leaked and sum(shared) > self._plan.settings.max_prompt_rate * len(shared)
+        shared = (says_yes(self.votes[seed]) for seed in votes.keys() & self.votes.keys())
+        return share_of(shared).value or 0
 
 
 class PromptSurvey:
@@ -97,7 +97,9 @@ class PromptSurvey:
         limit = plan.settings.max_prompt_rate
         self._over = {a for a, tally in self.tallies.items() if tally.fails(limit)}
         self._widespread = {
-            a for a in self._over if self.earlier[a].was_over_the_limit(self.tallies[a].votes)
+            a
+            for a in self._over
+            if self.earlier[a].leaked and self.earlier[a].rate_among(self.tallies[a].votes) > limit
         }
         if limit < 1:
             self._confirm_worst_first()
