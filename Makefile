@@ -14,8 +14,9 @@ $(READY): pyproject.toml
 demo: $(READY)
 	$(BIN)/pytest benchmarks --model canary
 
+# A file's tests share their audits, so each file stays with one worker.
 test: $(READY)
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -51,3 +52,4 @@ mutate: $(READY)
 
 docs: $(READY)
 	$(BIN)/python -m tests.support.generated_docs
+	$(BIN)/python -m tests.support.duel_figure
