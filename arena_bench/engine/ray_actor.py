@@ -2,19 +2,18 @@
 
 import os
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import reduce
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 from arena_bench.devices import choose_device
-from arena_bench.engine.worker import LocalWorker, Rendering
+from arena_bench.engine.worker import LocalWorker
 from arena_bench.errors import InputError
 from arena_bench.generators.registry import open_generator
-from arena_bench.metrics.base import Measurement, Metric
+from arena_bench.metrics.base import Metric
 from arena_bench.metrics.registry import open_metrics
-from arena_bench.protocol.works import Shot
 from arena_bench.secrecy import without_key
 from arena_bench.settings import Settings
 
@@ -45,8 +44,11 @@ class Credentials:
         return reduce(without_key, secrets, text)
 
 
-class Actor:
+class Actor(LocalWorker):
     """Opens the model and the metrics from its own machine's disk or cache."""
+
+    def __init__(self) -> None:
+        """The work is left to `open`, since Ray reports a constructor's error as a lost worker."""
 
     def open(
         self, settings: Settings, folder: str, credentials: Credentials, on_gpu: bool
@@ -60,23 +62,14 @@ class Actor:
         if Path(folder).is_dir():
             os.chdir(folder)  # Relative paths and py: modules start where the run did.
         generator, metrics = open_generator(settings), open_metrics(settings)
-        self._worker = LocalWorker(generator, metrics, settings.device)
+        super().__init__(generator, metrics, settings.device)
         self._originals = tempfile.TemporaryDirectory(prefix="arena-originals-")
         return generator.identity.fingerprint, metrics
-
-    def prepare(self, shots: Sequence[Shot]) -> int:
-        return self._worker.prepare(shots)
-
-    def render(self, shots: Sequence[Shot]) -> Rendering:
-        return self._worker.render(shots)
 
     def receive(self, digest: str, content: bytes) -> Path:
         path = Path(self._originals.name, digest)
         path.write_bytes(content)
         return path
-
-    def measure(self, *arguments: Any) -> tuple[list[Measurement], float]:
-        return self._worker.measure(*arguments)
 
     def close(self) -> None:
         self._originals.cleanup()

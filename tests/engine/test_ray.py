@@ -7,6 +7,7 @@ import shutil
 import socket
 import tempfile
 import time
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -185,5 +186,12 @@ def test_local_starts_a_ray_that_keeps_to_this_machine_and_stops_it(project, mon
     assert (process.returncode, project.report()["images"]["generated"]) == (0, 32), output
     assert programs & {"gcs_server", "dashboard.py"} == {"gcs_server"}
     assert {port.laddr.ip.removeprefix("::ffff:") for port in ports} == {"127.0.0.1"}
-    alive = psutil.wait_procs(started, timeout=30)[1]
-    assert [one for one in alive if one.status() != psutil.STATUS_ZOMBIE] == []
+    deadline = time.monotonic() + 30
+    while any(map(is_at_work, started)):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def is_at_work(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() != psutil.STATUS_ZOMBIE
