@@ -64,7 +64,7 @@ def wait_for_images(project, process, count):
     while len(rendered(project)) < count:
         assert process.is_alive()
         assert time.monotonic() < deadline
-        time.sleep(0.002)
+        time.sleep(0.01)
 
 
 def test_killed_at_twenty_random_moments_a_run_resumes_to_the_same_result(project, processes):
