@@ -13,6 +13,7 @@ from arena_bench.collection.motif_file import read_motifs
 from arena_bench.errors import InputError, some
 from arena_bench.files import file_digest
 from arena_bench.generators.registry import cannot_honour
+from arena_bench.metrics.registry import is_own
 from arena_bench.options import FIELDS
 from arena_bench.reports.comparable import (
     MITIGATIONS,
@@ -118,6 +119,12 @@ def inherit_settings(settings: Settings, baseline: BaselineFile) -> tuple[Settin
             differences += setting_difference(name, sorted(value), sorted(ours))
         elif name in _MUST_MATCH:
             differences += setting_difference(name, value, ours)
+    if any(map(is_own, metrics := inherited.get("metrics", ()))):
+        raise InputError(
+            f"{baseline.path} was judged with a user's own metric. A report may come from anyone, "
+            "so its code is run only if you name it. If you trust it, add "
+            f"{shlex.quote('--arena-metrics=' + ','.join(metrics))}."
+        )
     is_ordinary = (checked_value("steps", earlier.get("steps")) or 0) > _FEW_STEPS
     inherited["sampling_is_inherited"] = is_ordinary and not changed.keys() >= {"steps", "guidance"}
     return dataclasses.replace(settings, **inherited), baseline.refusals(differences)

@@ -20,9 +20,9 @@ from arena_bench.engine.ray_refusals import check_ray_settings
 from arena_bench.errors import Problems, did_you_mean
 from arena_bench.generators.registry import setting_mistakes
 from arena_bench.metrics.registry import (
-    METRIC_NAMES,
     check_given_weights,
     check_metric_names,
+    is_metric,
     scale_of,
 )
 from arena_bench.protocol.cases import KINDS
@@ -111,7 +111,7 @@ def _plan(
     baseline: BaselineFile | None,
     prompts: OwnPrompts,
 ) -> Plan | None:
-    scales = {name: scale_of(name) for name in settings.metrics if name in METRIC_NAMES}
+    scales = {name: scale_of(name) for name in settings.metrics if is_metric(name)}
     if not (artworks and scales):
         return None
     schedule = Schedule(artworks, settings)

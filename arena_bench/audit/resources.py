@@ -205,7 +205,10 @@ def artwork_records(inputs: Inputs, originals: dict[str, Original]) -> list[Artw
 
 
 def metric_records(metrics: dict[str, Metric]) -> dict[str, MetricProvenance]:
-    return {name: MetricProvenance(m.weights_sha256, m.definition) for name, m in metrics.items()}
+    return {
+        name: MetricProvenance(m.weights_sha256, m.definition, m.probe)
+        for name, m in metrics.items()
+    }
 
 
 def build_engine(inputs: Inputs, resources: Resources, progress: Progress) -> Engine:

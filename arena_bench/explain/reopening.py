@@ -16,7 +16,7 @@ from arena_bench.collection.artwork import Artwork
 from arena_bench.collection.loading import load_collection
 from arena_bench.errors import InputError, Problems
 from arena_bench.generators.registry import setting_mistakes
-from arena_bench.metrics.registry import check_metric_names, scale_of
+from arena_bench.metrics.registry import check_metric_names, is_own, scale_of
 from arena_bench.options import FIELDS
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.schedule import Schedule
@@ -31,6 +31,8 @@ MACHINE_SETTINGS = (
     *(name for name in FIELDS if name.endswith("_weights")),
     *("device", "dtype", "offload", "batch_size", "compile", "concurrency", "timeout", "ray"),
     "show_originals",
+    # Not to change them, but to vouch for a library's.
+    "metrics",
 )
 # The report holds what came of these, or they serve other cases. Their files need not be here.
 _NOT_REPEATED = {"baseline", "motifs", "early_stop", "max_images", "ray", "must_test"}
@@ -75,6 +77,17 @@ def settings_of(report: Report, provenance: Provenance, given: Mapping[str, obje
             f"The report's model is {model}, which is a library's code and not your project's. "
             "A report may come from anyone, so it is run only if you name it with --model."
         )
+    if settings.metrics != (recorded := values.get("metrics", settings.metrics)):
+        raise InputError(
+            f"The report was judged on {','.join(recorded)}, and an explanation uses the same "
+            "judge. Give --metrics exactly those, or leave it out."
+        )
+    for metric in filter(is_own, settings.metrics):
+        if "metrics" not in given and _is_a_librarys(metric):
+            raise InputError(
+                f"The report's metric {metric} is a library's code and not your project's. A "
+                "report may come from anyone, so it is run only if you name it with --metrics."
+            )
     if settings.sample or settings.artists:
         # These pass both filters and fill the sample, so the same works are drawn.
         settings = replace(settings, must_test=tuple(work.id for work in report.artworks))

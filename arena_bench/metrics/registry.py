@@ -86,7 +86,6 @@ METRICS = {
     ),
 }
 PUBLISHED = {name: metric.weights for name, metric in METRICS.items()}
-METRIC_NAMES = tuple(METRICS)
 
 
 def is_own(name: str) -> bool:
@@ -95,7 +94,7 @@ def is_own(name: str) -> bool:
 
 
 def is_metric(name: str) -> bool:
-    return name in METRICS
+    return name in METRICS or is_own(name)
 
 
 def scale_of(name: str) -> Scale:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pydantic import JsonValue
 
 from arena_bench.collection.thumbprints import same_picture
+from arena_bench.devices import same_probe
 from arena_bench.errors import some
 from arena_bench.protocol.baseline import Baseline
 from arena_bench.protocol.case import Verdict
@@ -120,6 +121,7 @@ def metric_differences(
         f"the metric {name} has other weights or another definition"
         for name in sorted(first.keys() & other.keys())
         if first[name].definition != other[name].definition
+        or not same_probe(first[name].probe, other[name].probe)
     ]
 
 

@@ -202,6 +202,8 @@ class JudgeReport:
 class MetricProvenance:
     weights_sha256: str
     definition: str
+    # For a user's own metric: what it makes of some test pictures.
+    probe: tuple[tuple[float, ...], ...] = ()
 
 
 @dataclass(frozen=True)

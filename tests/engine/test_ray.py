@@ -17,6 +17,7 @@ import pytest
 from arena_bench.engine.ray_workers import kept_to_this_machine, start_ray_workers
 from arena_bench.errors import InputError
 from arena_bench.settings import Settings
+from tests.metrics.test_own import OWN, write_encoder
 from tests.support.project import IMAGES, REPOSITORY, round_scores, text_of, verdicts
 
 ENTRY_TRIALS = ("-k", "entry_trial")
@@ -165,13 +166,15 @@ def test_a_machine_outside_the_cluster_is_told_to_use_the_client(address, monkey
 
 def test_local_starts_a_ray_that_keeps_to_this_machine_and_stops_it(project, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(REPOSITORY))
+    write_encoder(project)
     (project.path / "wait").touch()
     # Should Ray ask another host for anything, the request ends here.
     with socket.create_server(("127.0.0.1", 0)) as proxy:
         for name in ("http_proxy", "https_proxy"):
             monkeypatch.setenv(name, f"http://127.0.0.1:{proxy.getsockname()[1]}")
         monkeypatch.setenv("no_proxy", "127.0.0.1,localhost")
-        process = project.start(project.write_model(WAITS), "--arena-ray=local", *ENTRY_TRIALS)
+        options = ("--arena-ray=local", f"--arena-metrics={OWN}", *ENTRY_TRIALS)
+        process = project.start(project.write_model(WAITS), *options)
         try:
             while not (project.path / "rendering").exists():
                 assert process.poll() is None, process.communicate()[0]
