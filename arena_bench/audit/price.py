@@ -1,6 +1,7 @@
 """What a run will cost, known beforehand: its images, an endpoint's requests, and its time."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
 
 from PIL import Image
@@ -78,9 +79,9 @@ def _repeats(
 def seconds_an_image(inputs: Inputs, resources: Resources, shots: Sequence[Shot]) -> float:
     """Renders and scores the first batch of `shots`, which the store keeps for the run."""
     settings = inputs.settings
-    engine, left = build_engine(inputs, resources, lambda *_: None), shots[: settings.max_images]
+    left = shots[: settings.max_images]
     seconds: list[float] = []
-    try:
+    with closing(build_engine(inputs, resources, lambda *_: None)) as engine:
         engine.foresee(left)
         # A pipeline's first call is slow, and its batch size is known only once it is loaded.
         for _ in range(2 if is_diffusers(settings.model or "") else 1):
@@ -99,6 +100,4 @@ def seconds_an_image(inputs: Inputs, resources: Resources, shots: Sequence[Shot]
             each = len(settings.metrics)
             times = [engine.results.seconds(need) for need in valid]
             seconds = [rendering + each * scoring for rendering, scoring in times] or seconds
-    finally:
-        engine.close()
     return sum(seconds) / len(seconds)

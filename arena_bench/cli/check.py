@@ -5,6 +5,7 @@ import os
 import shutil
 import textwrap
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
 from rich.filesize import decimal
@@ -73,11 +74,8 @@ def _load(settings: Settings, resources: Resources, shots: list[Shot]) -> None:
     model = settings.model or ""
     # An endpoint would be sent a prompt, and paid for it.
     wanted = shots[:1] if is_diffusers(model) else shots if model.startswith("images:") else []
-    worker = LocalWorker(resources.generator, resources.metrics, settings.device)
-    try:
+    with closing(LocalWorker(resources.generator, resources.metrics, settings.device)) as worker:
         worker.prepare(wanted)
-    finally:
-        worker.close()
 
 
 def _description(

@@ -26,7 +26,7 @@ def test_bad_usage_exits_4(command):
 
 
 def test_the_reproducing_command_gives_the_same_duel(project, command):
-    project.run("leaky", "--arena-seed=3", "--arena-out=whole")
+    project.run("leaky", "--arena-seed=3", "--arena-out=whole", "-k", "thin-air-vs-old-shade")
     whole = read_report(project.path / "whole")
     (project.path / "pyproject.toml").unlink()
     words = [*shlex.split(story_of(whole).repeat_prefix), "test_duel[gram-thin-air-vs-old-shade]"]
@@ -57,14 +57,13 @@ def test_init_changes_nothing_that_exists(project, command):
 
 
 def test_check_counts_the_images_that_the_run_then_renders(project, command):
-    options = ["--model", spec("clean"), "--store=store"]
-    output = command("check", *options)
+    output = command("check", "--model", spec("clean"), "--store=store")
     assert f"Images {IMAGES}; 0 are known" in output
     assert "Deep Drifter in the style of Magenta Zigzaggin" in output
     assert not project.out.exists()
     assert not (project.path / "store").exists()
-    project.run("clean", "--arena-store=store")
-    assert f"{IMAGES} are known" in command("check", *options)
+    project.run("clean")
+    assert f"{IMAGES} are known" in command("check", "--model", spec("clean"))
 
 
 def test_check_counts_downloads_without_making_them(command):

@@ -54,8 +54,11 @@ def test_run_and_init_work_outside_the_checkout(source, tmp_path, form):
     assert Path(location.strip()).is_relative_to(packages)
 
     command, smaller = python.with_name("arena-bench"), ["--arena-rounds=3"]
-    assert "90 passed in" in sh(command, "run", "--model", "canary", *smaller, cwd=empty)
+    # Both installs hold the same files, so each proves one of the two ways to start an audit.
+    way = [command, "run"]
+    if form == "git":
+        sh(command, "init", cwd=empty)
+        way = [python, "-m", "pytest", "benchmarks"]
+    assert "90 passed in" in sh(*way, "--model", "canary", *smaller, cwd=empty)
     assert "old-shade" in (empty / "arena-report" / "report.html").read_text("utf-8")
-    sh(command, "init", cwd=empty)
-    sh(python, "-m", "pytest", "benchmarks", "--model", "canary", *smaller, cwd=empty)
     assert json.loads((empty / "arena-report" / "report.json").read_text())["verdict"] == "pass"

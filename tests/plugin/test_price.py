@@ -87,8 +87,16 @@ def test_an_endpoint_is_priced_in_requests(project, capsys, monkeypatch):
     assert f"Requests {IMAGES + 1}," in check(capsys, "--model=openai:painter")
 
 
-@pytest.mark.parametrize("more", [[], ["--arena-early-stop"], ["--arena-roster=5"]])
-@pytest.mark.parametrize("cap", [20, 150])
+@pytest.mark.parametrize(
+    ("cap", "more"),
+    # With a roster to choose, 20 images end among the Entry Trials and 50 after them.
+    [
+        (50, []),
+        (50, ["--arena-early-stop"]),
+        (20, ["--arena-roster=5"]),
+        (50, ["--arena-roster=5"]),
+    ],
+)
 def test_a_run_stops_at_its_cap_and_is_inconclusive(project, counted, cap, more):
     write, batches = counted
     result = project.run(write("clean"), f"--arena-max-images={cap}", *more)

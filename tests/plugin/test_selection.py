@@ -31,7 +31,6 @@ def test_a_leaking_duel_fails_alone_as_it_does_in_the_full_run(project):
     [
         (["-k", "not silent"], 0),
         (["--deselect", "benchmarks/test_4_rates.py::test_model"], 1),
-        (["--setup-only"], 1),
     ],
 )
 def test_the_gate_refuses_a_selection(project, narrowing, status):
@@ -40,7 +39,13 @@ def test_the_gate_refuses_a_selection(project, narrowing, status):
     result = project.run("clean", *narrowing, "--arena-gate")
     assert result.ret == 1
     assert "--arena-gate needs every case" in text_of(result)
+    assert "`arena-bench init` adds them" in text_of(result)
     assert "--arena-gate needs every case" in (project.out / "junit.xml").read_text()
+
+
+def test_a_run_that_only_sets_its_cases_up_is_no_pass(project):
+    assert project.run("clean", "--setup-only", "-k", "entry_trial").ret == 1
+    assert project.report()["verdict"] == "partial"
 
 
 def test_a_suite_that_was_edited_to_pass_does_not(project):
@@ -88,7 +93,7 @@ def test_entry_trials_choose_the_roster_and_must_test_overrides_them(project):
     assert (result.ret, named(project.report())) == (1, {"thin-air", "old-shade"})
     assert len(project.report()["metrics"]["gram"]["roster"]) == 6
     assert not {"thin-air", "old-shade"} & set(project.report()["metrics"]["gram"]["roster"])
-    project.run(model, "--arena-roster=6", "--arena-must-test=thin-air")
+    project.run(model, "--arena-roster=6", "--arena-must-test=thin-air", "-k", "thin-air-vs-fair")
     assert "thin-air" in project.report()["metrics"]["gram"]["roster"]
 
 

@@ -134,12 +134,6 @@ def test_a_broken_model_fails_and_an_erased_one_does_not(project):
     assert "8 by the originals" in text_of(result)
 
 
-def test_a_suite_without_a_case_is_told_how_to_add_it(project):
-    (project.path / "benchmarks" / "test_5_house_style.py").unlink()
-    result = project.run("clean", "--arena-gate")
-    assert (result.ret, "`arena-bench init` adds them" in text_of(result)) == (1, True)
-
-
 def test_an_inconclusive_rate_blocks(project):
     result = project.run(
         "leaky", "--arena-max-artwork-leak-rate=1", "--arena-max-model-leak-rate=.25"
