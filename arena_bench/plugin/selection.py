@@ -17,7 +17,8 @@ _GRAMMAR = ("and", "or", "not", "(", ")")
 
 def names_of(node: pytest.Item) -> list[str]:
     """Those that `-k` looks in. The session and the root folder do not count."""
-    names = [one.name for one in (*node.listchain()[2:], *node.iter_markers())]
+    names = [one.name for one in node.listchain()[2:]]
+    names += [marker.name for marker in node.iter_markers()]
     attributes = vars(node.function) if isinstance(node, pytest.Function) else ()
     names += [name for name in attributes if not name.startswith(("_", "pytestmark"))]
     return [*names, *node.listextrakeywords()]
