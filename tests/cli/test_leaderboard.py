@@ -13,6 +13,7 @@ from playwright.sync_api import sync_playwright
 from arena_bench.canary.plants import Plant
 from arena_bench.cli.main import main
 from arena_bench.protocol.statistics import rate_of
+from arena_bench.reports.leaderboard import views
 from arena_bench.reports.leaderboard.board import leaderboard, ranking
 from arena_bench.reports.leaderboard.entrants import OverallRate, read_entrants
 from arena_bench.reports.outcome import error_report
@@ -30,6 +31,20 @@ LEAKY = Plant(frozenset(["w02"]), 1)
 @cache
 def planted(plant, **settings):
     return report_of(World(make_works(8), plant), metrics=METRICS, **settings)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def each_chart_is_drawn_once():
+    """Most of these leaderboards differ only in what no chart shows."""
+    draw, drawn = views.line_chart, {}
+
+    def once(x, y, lines):
+        key = repr((x.name, y.name, lines))
+        return drawn.get(key) or drawn.setdefault(key, draw(x, y, lines))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(views, "line_chart", once)
+        yield
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ def tab():
     if CHROMIUM is None:
         pytest.skip("no chromium is on PATH")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-gpu"])
         tab = browser.new_page(offline=True)
         tab.set_default_timeout(15_000)
         yield tab

@@ -104,27 +104,27 @@ def test_back_undoes_an_order_that_was_chosen_since(page, leaky):
     expect(page.locator("#ledger .work a").first).to_have_text("Title 2")
 
 
-@pytest.mark.parametrize(
-    ("address", "lacked"),
-    [
-        ("view=artwork&work=gone", "work “gone”"),
-        ("view=duel&work=w01", "work “”"),
-        ("view=duel&work=w01&defender=w01", "duel of Title 1 against Title 1 on gram"),
-        ("view=artist&work=constructor", "artist “constructor”"),
-        ("view=case&work=test_gone", "case “test_gone”"),
-        ("view=gone", "view “gone”"),
-        ("metric=csd&artist=Nobody", "metric “csd”, and no artist “Nobody”"),
-        ("section=changes&ledger.sort=gone&cases.rows=-1&cells=gone", "section “changes”"),
-    ],
-)
-def test_a_stale_address_says_what_the_report_lacks(page, leaky, address, lacked):
-    page.goto(f"{leaky}#{address}")
-    notice = page.get_by_role("alert")
-    expect(notice).to_contain_text(f"This report has no {lacked}.")
-    expect(notice).to_be_in_viewport()
-    expect(page.locator("#ledger tbody tr")).to_have_count(8)
-    page.get_by_role("button", name="Dismiss").click()
-    expect(notice).to_be_hidden()
+STALE_ADDRESSES = [
+    ("view=artwork&work=gone", "work “gone”"),
+    ("view=duel&work=w01", "work “”"),
+    ("view=duel&work=w01&defender=w01", "duel of Title 1 against Title 1 on gram"),
+    ("view=artist&work=constructor", "artist “constructor”"),
+    ("view=case&work=test_gone", "case “test_gone”"),
+    ("view=gone", "view “gone”"),
+    ("metric=csd&artist=Nobody", "metric “csd”, and no artist “Nobody”"),
+    ("section=changes&ledger.sort=gone&cases.rows=-1&cells=gone", "section “changes”"),
+]
+
+
+def test_a_stale_address_says_what_the_report_lacks(page, leaky):
+    for address, lacked in STALE_ADDRESSES:
+        page.goto(f"{leaky}#{address}")
+        notice = page.get_by_role("alert")
+        expect(notice).to_contain_text(f"This report has no {lacked}.")
+        expect(notice).to_be_in_viewport()
+        expect(page.locator("#ledger tbody tr")).to_have_count(8)
+        page.get_by_role("button", name="Dismiss").click()
+        expect(notice).to_be_hidden()
 
 
 def test_a_duel_is_not_shown_on_another_metric_without_a_word(page, leaky):
@@ -132,21 +132,21 @@ def test_a_duel_is_not_shown_on_another_metric_without_a_word(page, leaky):
     expect(page.locator("dialog").get_by_role("alert")).to_contain_text("no metric “csd”")
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "test_silent_trial[w02]",
-        "test_entry_trial[lpips-w02]",
-        "test_duel[lpips-w02-vs-w05]",
-        "test_house_style[artist-2]",
-        "test_model",
-        "test_coverage",
-    ],
-)
-def test_the_command_repeats_the_case_that_was_opened(page, leaky, name):
-    page.goto(f"{leaky}#metric=lpips&cases.rows=200")
-    page.locator("#cases").get_by_role("link", name=name, exact=True).click()
-    assert shlex.split(page.locator("dialog pre").inner_text())[-2:] == ["--case", name]
+CASES = [
+    "test_silent_trial[w02]",
+    "test_entry_trial[lpips-w02]",
+    "test_duel[lpips-w02-vs-w05]",
+    "test_house_style[artist-2]",
+    "test_model",
+    "test_coverage",
+]
+
+
+def test_the_command_repeats_the_case_that_was_opened(page, leaky):
+    for name in CASES:
+        page.goto(f"{leaky}#metric=lpips&cases.rows=200")
+        page.locator("#cases").get_by_role("link", name=name, exact=True).click()
+        assert shlex.split(page.locator("dialog pre").inner_text())[-2:] == ["--case", name]
 
 
 @pytest.mark.parametrize("with_tls", [True, False])

@@ -23,6 +23,8 @@ OUT_OF_SIGHT = """elements => elements
 EMPTY_SECTIONS = """sections => sections
     .filter(one => !one.querySelector('li, dd, td, svg, .card, p:not(.muted), [data-content] p'))
     .map(one => one.id)"""
+LINKS_SHOWN_WITH_THEIR_SECTIONS = """links => links.every(one =>
+    one.checkVisibility() === document.getElementById(one.dataset.section).checkVisibility())"""
 # Of each text against the nearest background behind it, by the formula of WCAG 2.
 LOWEST_CONTRAST = """elements => {
   const channels = colour => colour.match(/[\\d.]+/g).map(Number);
@@ -38,35 +40,25 @@ LOWEST_CONTRAST = """elements => {
   }));
 }"""
 
-each_ending = pytest.mark.parametrize("make", verdicts.DECISIONS, ids=lambda make: make.__name__)
 
-
-@each_ending
+@pytest.mark.parametrize("make", verdicts.DECISIONS, ids=lambda make: make.__name__)
 def test_the_first_screen_says_whether_to_release_why_and_what_to_do(page, url_of, make):
     story = story_of(make())
     assert story.decision.startswith(verdicts.DECISIONS[make])
     page.goto(url_of(make()))
-    for size in (PHONE, TABLET, DESKTOP):
+    for size in (DESKTOP, PHONE, TABLET):
         page.set_viewport_size(size)
         for words in filter(None, (story.decision, story.why, story.next_step)):
             expect(page.locator("#verdict").get_by_text(words)).to_be_in_viewport(ratio=1)
         assert page.evaluate("document.documentElement.scrollWidth") == size["width"]
         assert not page.locator(".badge, .rate, td b").evaluate_all(OUT_OF_SIGHT)
+    assert_nothing_is_empty_or_broken(page, make(), url_of(make()))
 
 
-@each_ending
-def test_no_section_or_dialog_is_empty_or_broken(page, url_of, make):
-    report, url = make(), url_of(make())
-    page.goto(url)
+def assert_nothing_is_empty_or_broken(page, report, url):
     assert not page.locator("main section:visible").evaluate_all(EMPTY_SECTIONS)
     assert not UNFILLED.search(page.locator("main").inner_text())
-    assert page.locator("nav a:visible").count() == len(
-        [
-            one
-            for one in page.locator("nav a").all_text_contents()
-            if page.is_visible(f"#{one.lower()}")
-        ]
-    )
+    assert page.locator("nav a").evaluate_all(LINKS_SHOWN_WITH_THEIR_SECTIONS)
     one_of_each = {(case.kind, case.status): case.name for case in report.cases}
     views = [f"case&work={name}" for name in one_of_each.values()]
     for view in (*views, "artwork&work=w02", "artist&work=Artist 2", "leaks"):
@@ -87,6 +79,9 @@ def test_a_finding_shows_its_prompt_and_three_pictures_on_the_first_screen(page,
     assert sources(finding.locator("img")) == [original_path(report.artworks[2]), *generated]
     for image in finding.locator("img").all():
         expect(image).not_to_have_js_property("naturalWidth", 0)
+    finding.locator("h3 a").click()
+    listed = sources(page.locator("dialog .cards").first.locator("img"))
+    assert listed[: len(told.examples)] == [picture_path(one.made.image) for one in told.examples]
 
 
 def test_a_pass_says_what_it_covers_and_judges_no_case_without_a_limit(page, url_of):
@@ -160,8 +155,9 @@ def test_the_text_is_legible_in_light_and_in_dark(page, url_of):
     for make, (scheme, paper) in product(
         (samples.regression_report, verdicts.known_leak), (("light", "255"), ("dark", "20"))
     ):
+        if page.url != url_of(make()):
+            page.goto(url_of(make()))
         page.emulate_media(color_scheme=scheme)
-        page.goto(url_of(make()))
         expect(page.locator("html")).to_have_css("background-color", re.compile(rf"rgb\({paper},"))
         texts = page.locator("h1, p, a, b, small, .badge, .cell, button, select, code")
         assert texts.evaluate_all(LOWEST_CONTRAST) >= 4.5

@@ -7,7 +7,7 @@ from rich import box
 from rich.console import RenderableType
 
 from arena_bench.protocol.figures import percent
-from arena_bench.reports.leaderboard import tables, words
+from arena_bench.reports.leaderboard import words
 from arena_bench.reports.leaderboard.board import Leaderboard, MetricComparison
 from arena_bench.reports.markdown import escaped, markdown_table
 from arena_bench.reports.page.charts import PENS, Axis, Plot, Point, line_chart
@@ -27,7 +27,7 @@ def leaderboard_summary(board: Leaderboard) -> Iterator[RenderableType]:
     for group in board.groups:
         if title := words.group_title(board, group):
             yield plain(f"\n{title}", "bold")
-        header, *rows = tables.standings(group, "\n")
+        header, *rows = words.standings(group, "\n")
         yield plain_table(header, rows, box=box.HORIZONTALS, show_lines=True, collapse_padding=True)
         yield from (plain(f"- {note}") for note in words.notes(group))
     if board.cautions:
@@ -46,19 +46,19 @@ def _blocks(board: Leaderboard) -> Iterator[str]:
     for group in board.groups:
         if title := words.group_title(board, group):
             yield f"### {escaped(title)}"
-        yield _grid(tables.standings(group, ", "))
+        yield _grid(words.standings(group, ", "))
         yield _list(words.notes(group))
     yield words.HOW_TO_READ
     if board.cautions:
         yield f"### {words.NOT_COMPARABLE}"
         yield _list(board.cautions)
     yield f"### {words.BY_ARTIST}"
-    yield _grid(tables.by_artist(board, _MOST_ARTISTS))
+    yield _grid(words.by_artist(board, _MOST_ARTISTS))
     yield words.more_artists(board, _MOST_ARTISTS)
     for compared in board.comparisons:
         yield from _papers_results(compared)
     yield "### The runs"
-    yield _grid(tables.runs(board))
+    yield _grid(words.runs(board))
     yield f"The plots are in `leaderboard.html`. {WHAT_A_FINDING_MEANS}"
 
 
@@ -66,11 +66,11 @@ def _papers_results(compared: MetricComparison) -> Iterator[str]:
     yield f"### The paper's results: {escaped(compared.title)}"
     yield words.NO_LIMIT_APPLIES
     parts = {
-        f"Imitation scores ({compared.closer} is closer)": tables.imitation(compared),
-        "Delta sweep: duels won by challengers": tables.sweep(compared, "challenger"),
-        "Delta sweep: duels won by defenders": tables.sweep(compared, "defender"),
+        f"Imitation scores ({compared.closer} is closer)": words.imitation(compared),
+        "Delta sweep: duels won by challengers": words.sweep(compared, "challenger"),
+        "Delta sweep: duels won by defenders": words.sweep(compared, "defender"),
     } | {
-        f"Influence Ledger of {tables.marked_name(one)}": tables.ledger(one, metric)
+        f"Influence Ledger of {words.marked_name(one)}": words.ledger(one, metric)
         for one, metric in compared.metrics.items()
     }
     for title, rows in parts.items():
@@ -95,7 +95,6 @@ def leaderboard_page(board: Leaderboard, links: Mapping[int, str]) -> bytes:
         board=board,
         links=links,
         words=words,
-        tables=tables,
         plots_of=comparison_plots,
     )
 
@@ -105,9 +104,7 @@ def comparison_plots(compared: MetricComparison) -> list[Plot]:
 
 
 def _imitation(compared: MetricComparison) -> Iterator[Plot]:
-    scores = {
-        tables.marked_name(one): tables.entry_scores(m) for one, m in compared.metrics.items()
-    }
+    scores = {words.marked_name(one): words.entry_scores(m) for one, m in compared.metrics.items()}
     if not (everything := [score for own in scores.values() for score in own]):
         return
     edges = np.histogram_bin_edges(everything, _BINS)
@@ -131,7 +128,7 @@ def _imitation(compared: MetricComparison) -> Iterator[Plot]:
 
 def _sweep(compared: MetricComparison, side: str) -> Iterator[Plot]:
     lines = {
-        tables.marked_name(one): [(at.delta, tables.share_won(at, side)) for at in m.delta_sweep]
+        words.marked_name(one): [(at.delta, words.share_won(at, side)) for at in m.delta_sweep]
         for one, m in compared.metrics.items()
     }
     if not (deltas := [delta for line in lines.values() for delta, _ in line]):
@@ -140,7 +137,7 @@ def _sweep(compared: MetricComparison, side: str) -> Iterator[Plot]:
     winner = "whose scene was described" if side == "challenger" else "that the prompt named"
     caption = f"Duels won by the work {winner}, as the margin that a round needs is raised."
     yield from _charts(
-        f"Delta sweep: {side}s", caption, x, y, lines, [*tables.sweep(compared, side)]
+        f"Delta sweep: {side}s", caption, x, y, lines, [*words.sweep(compared, side)]
     )
 
 

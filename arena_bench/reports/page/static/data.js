@@ -119,11 +119,16 @@ class Metric extends Results {
       .flatMap(roundsOf)
       .filter((round) => round.leaked)
       .map((round) => ({ ...round, metric: this, known: Boolean(this.before(round)?.leaked) }))
-      .sort(newAndClearFirst);
+      .sort(evidenceFirst);
   }
 }
 
-const newAndClearFirst = (a, b) => Boolean(a.known) - Boolean(b.known) || b.position - a.position;
+// By seed, a picture's best place in the evidence that a case of the gate chose.
+const evidencePlaces = new Map(cases.flatMap((one) => one.evidence.map(([, seed], at) => [seed, at])).sort((a, b) => b[1] - a[1]));
+const placeOf = ({ seed }) => evidencePlaces.get(seed) ?? Infinity;
+// Those that the baseline had come last, and those that no case chose come by their style axis.
+const evidenceFirst = (a, b) => Boolean(a.known) - Boolean(b.known) || placeOf(a) - placeOf(b) || b.position - a.position;
+
 const metrics = new Map(data.metrics.map((packed) => [packed.name, new Metric(packed)]));
 const NO_METRIC = new Metric({ name: "", roster: [], ledger: [], duels: [], entryTrials: [], silentTrials: [] });
 
@@ -136,5 +141,5 @@ function leaksOfTheRun(metric, wanted = () => true) {
     ...extraRounds.filter((round) => round.leaked && wanted(round.duel.challenger)),
   ];
   const alike = Map.groupBy(rounds, (round) => keyOf(round.prompt, round.seed));
-  return [...alike.values()].map(([first]) => first).sort(newAndClearFirst);
+  return [...alike.values()].map(([first]) => first).sort(evidenceFirst);
 }
