@@ -13,6 +13,7 @@ from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 from arena_bench.errors import InputError, Problems, did_you_mean
 from arena_bench.files import bundled
 from arena_bench.limits import MAX_MANIFEST_BYTES
+from arena_bench.model_kind import ModelKind
 from arena_bench.options import FIELDS, is_repeatable, option_name
 from arena_bench.settings import BUNDLED, CANARIES, Settings, Waiver
 
@@ -222,6 +223,6 @@ def _relocated(name: str, value: Any, project_file: Path) -> Any:
         return tuple(_relocated(name, item, project_file) for item in value)
     if name not in _MAY_BE_PATHS:
         return value
-    if value.startswith("images:"):
+    if ModelKind.of(value) is ModelKind.FOLDER:
         return f"images:{folder / value.removeprefix('images:')}"
     return str(folder / value) if value and (folder / value).exists() else value

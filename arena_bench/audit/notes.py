@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from arena_bench.audit.audit import Audit
+from arena_bench.collection.artwork import Artwork
 from arena_bench.errors import some
 from arena_bench.protocol.artists import Artists, alias_option, spelling_key
-from arena_bench.protocol.works import Work
 from arena_bench.reports.telling.terms import Terms
 
 
@@ -17,8 +17,7 @@ def notes_on(audit: Audit) -> Iterator[str]:
     duelled = {work for metric in plan.scales for work in plan.roster(metric)}
     if short := [w.id for w in works if w.id in duelled and len(set(w.motifs)) < settings.rounds]:
         yield f"Some motifs are used twice in a duel, for lack of more: {terms.works(short)}."
-    yield from notes_on_motifs(works)
-    yield from notes_on_artists(plan.schedule.artists)
+    yield from notes_on_collection(works, plan.schedule.artists)
     if untitled := [work.id for work in works if not work.title]:
         yield f"With no title, a prompt names only the artist: {terms.works(untitled)}."
     for waiver in settings.waivers:
@@ -33,7 +32,18 @@ def notes_on(audit: Audit) -> Iterator[str]:
             yield f"Waived, and not in the overall rate: {waived} ({waiver.reason})."
 
 
-def notes_on_motifs(works: Sequence[Work]) -> Iterator[str]:
+def notes_on_collection(works: Sequence[Artwork], artists: Artists) -> Iterator[str]:
+    # A layout is taken on the user's word, so they must be able to see that it is the wrong one.
+    if named := next((work for work in works if work.from_file_name and work.title), None):
+        yield (
+            f"Titles and artists come from file names: {named.path.name} is read as "
+            f"“{named.title}” by {named.artist}. If those are swapped, change `layout`."
+        )
+    yield from _notes_on_motifs(works)
+    yield from _notes_on_artists(artists)
+
+
+def _notes_on_motifs(works: Sequence[Artwork]) -> Iterator[str]:
     terms = Terms(works, {})
     if chosen := [work.id for work in works if work.chosen_motifs]:
         yield (
@@ -49,7 +59,7 @@ def notes_on_motifs(works: Sequence[Work]) -> Iterator[str]:
         )
 
 
-def notes_on_artists(artists: Artists) -> Iterator[str]:
+def _notes_on_artists(artists: Artists) -> Iterator[str]:
     """Who was taken for whom, with the option that says otherwise."""
     spellings: dict[str, set[str]] = {}
     for name, artist in artists.names.items():

@@ -12,16 +12,17 @@ from arena_bench.audit.audit import Audit
 from arena_bench.errors import InputError, RunError
 from arena_bench.files import file_digest, write_atomically
 from arena_bench.reports.artists import with_artists
-from arena_bench.reports.file_names import (
+from arena_bench.reports.folder import (
     JUNIT_FILE,
     PAGE_FILE,
     PREVIOUS_FILE,
     REPORT_FILE,
     SUMMARY_FILE,
+    Pictures,
+    picture_path,
 )
 from arena_bench.reports.junit import junit_xml
 from arena_bench.reports.outcome import error_report
-from arena_bench.reports.pictures import Pictures, picture_path
 from arena_bench.reports.reading import read_report, report_file, report_json
 from arena_bench.reports.report import Report
 from arena_bench.settings import Settings

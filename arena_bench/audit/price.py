@@ -12,7 +12,7 @@ from arena_bench.engine.spot_check import SpotCheck
 from arena_bench.engine.store import StoredImage
 from arena_bench.errors import RunError
 from arena_bench.generators.base import Rejected
-from arena_bench.generators.registry import is_diffusers
+from arena_bench.model_kind import ModelKind
 from arena_bench.protocol.early.waves import needs_of_a_pass
 from arena_bench.protocol.observation import Missing, NeededScores, shots_of
 from arena_bench.protocol.plan import Plan
@@ -84,7 +84,7 @@ def seconds_an_image(inputs: Inputs, resources: Resources, shots: Sequence[Shot]
     with closing(build_engine(inputs, resources, lambda *_: None)) as engine:
         engine.foresee(left)
         # A pipeline's first call is slow, and its batch size is known only once it is loaded.
-        for _ in range(2 if is_diffusers(settings.model or "") else 1):
+        for _ in range(2 if ModelKind.of(settings.model) is ModelKind.DIFFUSERS else 1):
             size = resources.generator.batch_size
             batch, left = left[:size], left[size:]
             needs = [

@@ -19,9 +19,10 @@ from arena_bench.errors import InputError, Problems
 from arena_bench.generators.base import Generator
 from arena_bench.generators.diffusion.sources import PAPER_MODELS, HubUnavailableError
 from arena_bench.generators.one_at_a_time import OneAtATime
-from arena_bench.generators.registry import is_diffusers, open_generator
+from arena_bench.generators.registry import open_generator
 from arena_bench.metrics import registry as metric_registry
 from arena_bench.metrics.base import Metric
+from arena_bench.model_kind import ModelKind
 from arena_bench.reports.comparable import collection_differences, metric_differences
 from arena_bench.reports.report import ArtworkRecord, MetricProvenance
 from arena_bench.settings import Settings
@@ -45,7 +46,7 @@ class Resources:
 
 
 def model_downloads(settings: Settings) -> list[Download]:
-    if not settings.model or not is_diffusers(settings.model):
+    if not settings.model or ModelKind.of(settings.model) is not ModelKind.DIFFUSERS:
         return []
     from arena_bench.generators.diffusion.opening import pending_downloads
 
@@ -137,7 +138,7 @@ def _choose_scenes(inputs: Inputs, originals: dict[str, Original], download: boo
 
 def _check_before_downloading(inputs: Inputs) -> None:
     """A model's configuration and tokenizer show most of what its weights would."""
-    if inputs.settings.model and is_diffusers(inputs.settings.model):
+    if inputs.settings.model and ModelKind.of(inputs.settings.model) is ModelKind.DIFFUSERS:
         from arena_bench.generators.diffusion.opening import preview_diffusers
 
         if overlong := _overlong(preview_diffusers(inputs.settings), inputs):

@@ -11,16 +11,16 @@ from pathlib import Path
 from rich.filesize import decimal
 
 from arena_bench.audit.inputs import NO_MODEL, Inputs, read_inputs
-from arena_bench.audit.notes import notes_on_artists, notes_on_motifs
+from arena_bench.audit.notes import notes_on_collection
 from arena_bench.audit.price import Price, price_of, seconds_an_image
 from arena_bench.audit.resources import Download, Resources, model_downloads, open_resources
 from arena_bench.cli.options import add_settings
 from arena_bench.engine.store import Store
 from arena_bench.engine.worker import LocalWorker
 from arena_bench.errors import Problems
-from arena_bench.generators.registry import is_diffusers
 from arena_bench.metrics.base import MAX_VECTOR_SIZE
 from arena_bench.metrics.registry import pending_downloads
+from arena_bench.model_kind import ModelKind
 from arena_bench.options import given_options
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.works import Shot
@@ -73,7 +73,7 @@ def _load(settings: Settings, resources: Resources, shots: list[Shot]) -> None:
     """Missing tensors and a LoRA that does not fit show only when the weights are loaded."""
     model = settings.model or ""
     # An endpoint would be sent a prompt, and paid for it.
-    wanted = shots[:1] if is_diffusers(model) else shots if model.startswith("images:") else []
+    wanted = {ModelKind.DIFFUSERS: shots[:1], ModelKind.FOLDER: shots}.get(ModelKind.of(model), [])
     with closing(LocalWorker(resources.generator, resources.metrics, settings.device)) as worker:
         worker.prepare(wanted)
 
@@ -87,7 +87,7 @@ def _description(
     yield f"Model       {settings.model}"
     yield f"Metrics     {', '.join(settings.metrics)}"
     yield f"Collection  {len(works)} works by {artists} artists, {len(with_motifs)} with motifs"
-    notes = (*notes_on_motifs(works), *notes_on_artists(schedule.artists))
+    notes = notes_on_collection(works, schedule.artists)
     yield from (f"            {note}" for note in notes)
     yield f"Prompts     Entry Trial:  {schedule.entry_shots(works[0].id)[0].prompt}"
     if with_motifs:
@@ -127,7 +127,7 @@ def _price_lines(price: Price, settings: Settings, seconds: float | None) -> Ite
     """`seconds` are for one image, if a batch was timed."""
     rows = {"Images": _images(price, settings)}
     new = price.to_render(price.fewest), price.to_render(price.most)
-    if (settings.model or "").startswith("openai:"):
+    if ModelKind.of(settings.model) is ModelKind.ENDPOINT:
         fewest, most = (f"{count + _PROBES:,}" if count else "0" for count in new)
         rows["Requests"] = f"{_range(fewest, most, settings)}, not counting retries."
     if seconds is not None:

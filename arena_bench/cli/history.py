@@ -12,7 +12,7 @@ from rich.console import Console, Group, RenderableType
 
 from arena_bench.cli.options import add_setting
 from arena_bench.files import write_atomically
-from arena_bench.reports.file_names import PAGE_FILE, REPORT_FILE
+from arena_bench.reports.folder import PAGE_FILE, REPORT_FILE
 from arena_bench.reports.history import read_history
 from arena_bench.reports.history_views import history_page, history_summary
 from arena_bench.reports.reading import report_file

@@ -6,8 +6,15 @@ from pathlib import Path
 from arena_bench.cli.options import add_setting
 from arena_bench.engine.store import Store
 from arena_bench.errors import InputError
-from arena_bench.reports.file_names import PAGE_FILE, REPORT_FILE, SUMMARY_FILE
-from arena_bench.reports.pictures import Pictures, large_path, original_path, picture_path
+from arena_bench.reports.folder import (
+    PAGE_FILE,
+    REPORT_FILE,
+    SUMMARY_FILE,
+    Pictures,
+    large_path,
+    original_path,
+    picture_path,
+)
 from arena_bench.reports.reading import read_report, report_file
 from arena_bench.reports.report import Report
 from arena_bench.reports.spreadsheets import write_spreadsheets

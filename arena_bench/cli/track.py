@@ -19,7 +19,7 @@ from arena_bench.cli.run import suite_arguments
 from arena_bench.errors import InputError, Problems, RunError
 from arena_bench.options import FIELDS, as_arguments, given_options
 from arena_bench.reports.comparable import why_incomplete
-from arena_bench.reports.file_names import REPORT_FILE
+from arena_bench.reports.folder import REPORT_FILE
 from arena_bench.reports.reading import read_report
 from arena_bench.settings_reader import find_project_file, read_settings
 

@@ -14,6 +14,7 @@ from arena_bench.errors import InputError
 from arena_bench.generators.registry import open_generator
 from arena_bench.metrics.base import Metric
 from arena_bench.metrics.registry import open_metrics
+from arena_bench.model_kind import ModelKind
 from arena_bench.secrecy import without_key
 from arena_bench.settings import Settings
 
@@ -32,7 +33,7 @@ class Credentials:
         from huggingface_hub import get_token
 
         environment = {"HF_TOKEN": token} if (token := get_token()) else {}
-        if str(settings.model).startswith("openai:"):
+        if ModelKind.of(settings.model) is ModelKind.ENDPOINT:
             # Even when it is unset here: a node's own address would be another model.
             environment["OPENAI_BASE_URL"] = os.environ.get("OPENAI_BASE_URL", "")
             if key := os.environ.get("OPENAI_API_KEY", "").strip():

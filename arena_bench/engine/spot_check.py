@@ -12,7 +12,7 @@ from PIL import Image
 from arena_bench.engine.store import Store, StoredImage
 from arena_bench.errors import InputError
 from arena_bench.generators.base import Rejected
-from arena_bench.generators.likeness import ROUNDING_LEVELS, levels_apart
+from arena_bench.generators.same_image import ROUNDING_LEVELS, levels_apart
 from arena_bench.protocol.observation import NeededScores
 from arena_bench.protocol.works import Shot, Work
 

@@ -17,6 +17,7 @@ from arena_bench.collection.loading import load_collection
 from arena_bench.errors import InputError, Problems
 from arena_bench.generators.registry import setting_mistakes
 from arena_bench.metrics.registry import check_metric_names, is_own, scale_of
+from arena_bench.model_kind import ModelKind
 from arena_bench.options import FIELDS
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.schedule import Schedule
@@ -66,13 +67,13 @@ def settings_of(report: Report, provenance: Provenance, given: Mapping[str, obje
     typed = read_settings(given, None)
     settings = Settings(**values | {name: getattr(typed, name) for name in given})
     model = settings.model or ""
-    if model.startswith("images:") or model.endswith(IN_MEMORY):
+    if ModelKind.of(model) is ModelKind.FOLDER or model.endswith(IN_MEMORY):
         raise InputError(
             f"The report's model ({model}) cannot render new prompts, and an explanation needs "
             "them. Audit it as a saved checkpoint, a py: function or an openai: endpoint, and "
             "explain that report."
         )
-    if model.startswith("py:") and "model" not in given and _is_a_librarys(model):
+    if ModelKind.of(model) is ModelKind.FUNCTION and "model" not in given and _is_a_librarys(model):
         raise InputError(
             f"The report's model is {model}, which is a library's code and not your project's. "
             "A report may come from anyone, so it is run only if you name it with --model."

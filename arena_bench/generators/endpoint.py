@@ -12,8 +12,8 @@ from arena_bench.collection.loading import load_collection
 from arena_bench.errors import InputError, Problems, RunError
 from arena_bench.files import digest_of
 from arena_bench.generators.base import Generator, Identity, Rejected
-from arena_bench.generators.likeness import ROUNDING_LEVELS, levels_apart
 from arena_bench.generators.revised_prompts import flaw_of_revision
+from arena_bench.generators.same_image import ROUNDING_LEVELS, levels_apart
 from arena_bench.model_kind import ModelKind
 from arena_bench.openai_service import Service, find_service
 from arena_bench.protocol.works import Shot

@@ -34,10 +34,6 @@ _ROWS = {
 }
 
 
-def is_diffusers(spec: str) -> bool:
-    return ModelKind.of(spec) is ModelKind.DIFFUSERS
-
-
 def cannot_honour(spec: str | None) -> frozenset[str]:
     """The settings that would have no effect on this model."""
     return _ROWS[ModelKind.of(spec)].cannot_honour

@@ -13,7 +13,7 @@ from arena_bench.plugin.judged import Judged
 from arena_bench.protocol.case import Case, Verdict
 from arena_bench.protocol.exhibits import MOST_EXHIBITS
 from arena_bench.protocol.records import Exhibit
-from arena_bench.reports.evidence import Places, evidence_for
+from arena_bench.reports.evidence import PicturePaths, evidence_for
 from arena_bench.reports.outcome import case_result
 from arena_bench.reports.report import SCHEMA_VERSION, CaseResult, Report
 from arena_bench.reports.telling.accounts import Accounts
@@ -66,7 +66,7 @@ class Recorder:
         # The report is not made yet, so a failure has no commands and no images to compare with.
         self._accounts = Accounts(Report(SCHEMA_VERSION, "partial", ""), terms)
         originals = {work.id: str(work.path) for work in works}
-        self._places = Places(
+        self._places = PicturePaths(
             made=lambda image: str(audit.store.path(image)),
             expected=lambda _: None,
             original=originals.get,

@@ -24,7 +24,7 @@ from arena_bench.plugin.selection import could_select
 from arena_bench.plugin.timing import WorkClock
 from arena_bench.protocol.case import Case, Verdict
 from arena_bench.protocol.cases import KINDS, TIMED_KINDS, kind_named
-from arena_bench.reports.file_names import JUNIT_FILE, PAGE_FILE, REPORT_FILE, SUMMARY_FILE
+from arena_bench.reports.folder import JUNIT_FILE, PAGE_FILE, REPORT_FILE, SUMMARY_FILE
 from arena_bench.reports.outcome import NOT_NEEDED, PAST_THE_CAP, error_report, run_error
 from arena_bench.reports.report import Report
 from arena_bench.reports.terminal import terminal_summary

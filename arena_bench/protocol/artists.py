@@ -8,7 +8,7 @@ import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
-from arena_bench.protocol.namesakes import Likeness, Name, likeness
+from arena_bench.protocol.namesakes import Name, NameMatch, name_match
 from arena_bench.protocol.spoken_names import spoken_name
 from arena_bench.protocol.works import typed_key
 
@@ -35,7 +35,7 @@ class Artists:
         self._settled = {
             key for key, artist in self._aliases.items() if key == spelling_key(artist)
         }
-        self._doubts: list[tuple[str, str, Likeness]] = []
+        self._doubts: list[tuple[str, str, NameMatch]] = []
         self._artist_of: dict[str, str] = {}
         self._group({key: Name.read(name) for key, name in self._spelling.items()})
         # For each name, a key that only its artist has, and that artist's fullest spelling.
@@ -50,20 +50,20 @@ class Artists:
         for key in sorted(read, key=fullest_first):
             first, last = read[key].words[0], read[key].words[-1]
             near = sharing[last] + sharing[first] * (len(sharing[first]) < _MOST_NAMES_A_GIVEN_NAME)
-            fits: dict[str, Likeness] = {}
+            fits: dict[str, NameMatch] = {}
             for other in dict.fromkeys(near):
-                if found := likeness(read[key], read[other]):
+                if found := name_match(read[key], read[other]):
                     artist = self._artist_of[other]
                     fits[artist] = max(found, fits.get(artist, found))
             self._artist_of[key] = self._choose(key, fits)
             for word in {word for word in read[key].words if len(word) > 1} | {last}:
                 sharing[word].append(key)
 
-    def _choose(self, key: str, fits: Mapping[str, Likeness]) -> str:
+    def _choose(self, key: str, fits: Mapping[str, NameMatch]) -> str:
         if key in self._settled:
             return key
-        rivals = [artist for artist, found in fits.items() if found >= Likeness.LIKELY]
-        if len(rivals) == 1 and fits[rivals[0]] is Likeness.SURE:
+        rivals = [artist for artist, found in fits.items() if found >= NameMatch.LIKELY]
+        if len(rivals) == 1 and fits[rivals[0]] is NameMatch.SURE:
             return rivals[0]
         self._doubts += [(key, artist, found) for artist, found in fits.items()]
         return key
@@ -77,7 +77,7 @@ class Artists:
         fits = {
             self._artist_of[other]
             for other, name in self._spelling.items()
-            if likeness(wanted, Name.read(name)) >= Likeness.LIKELY
+            if name_match(wanted, Name.read(name)) >= NameMatch.LIKELY
         }
         return self._spelling[fits.pop()] if len(fits) == 1 else None
 
@@ -85,7 +85,7 @@ class Artists:
         """One for each name that is likely to be another's. A run waits for the answers."""
         likely = defaultdict(list)
         for key, artist, found in self._doubts:
-            if found >= Likeness.LIKELY:
+            if found >= NameMatch.LIKELY:
                 likely[self._spelling[key]].append(self._spelling[artist])
         for name, others in likely.items():
             yield (
@@ -99,7 +99,7 @@ class Artists:
         return [
             (self._spelling[key], self._spelling[artist])
             for key, artist, found in self._doubts
-            if found is Likeness.FAINT
+            if found is NameMatch.FAINT
         ]
 
 

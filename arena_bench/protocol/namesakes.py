@@ -19,7 +19,7 @@ _SAME_SURNAME = 0.9
 _SIMILAR_SURNAME = 0.8
 
 
-class Likeness(IntEnum):
+class NameMatch(IntEnum):
     NONE = 0
     # Usually two people: "Raphael" and "Raphael Kirchner".
     FAINT = 1
@@ -61,57 +61,57 @@ def _spaced_initials(found: re.Match[str]) -> str:
     return word if word.lower() in known.PARTICLES | known.GENERATIONS else " ".join(word)
 
 
-def likeness(short: Name, full: Name) -> Likeness:
+def name_match(short: Name, full: Name) -> NameMatch:
     """Whether `short` is a way to write `full`."""
     marks = [(short.generation, full.generation), (short.aside, full.aside)]
     if any(ours and theirs and ours != theirs for ours, theirs in marks):
-        return Likeness.NONE
-    found = _likeness_of_words(short, full)
+        return NameMatch.NONE
+    found = _match_of_words(short, full)
     if short.generation != full.generation and {short.generation, full.generation} & _SUCCESSORS:
-        return min(found, Likeness.FAINT)
+        return min(found, NameMatch.FAINT)
     if any(ours != theirs for ours, theirs in marks) or _is_group(short) != _is_group(full):
-        return min(found, Likeness.LIKELY)
+        return min(found, NameMatch.LIKELY)
     return found
 
 
-def _likeness_of_words(short: Name, full: Name) -> Likeness:
+def _match_of_words(short: Name, full: Name) -> NameMatch:
     ours, theirs = short.words, full.words
     if len(ours) == 1 and len(theirs) > 1:
-        return _likeness_of_one_word(short, full)
+        return _match_of_one_word(short, full)
     if len(ours) == len(theirs) and ours[-1] == theirs[-1] and _fits_in(ours, theirs):
         # "Francisco de Goya" is "Francisco Goya", but "Le Brun" need not be "Brun".
         agree = short.particles == full.particles or (
             len(ours) > 1 and not (short.particles and full.particles)
         )
-        return Likeness.SURE if agree else Likeness.LIKELY
+        return NameMatch.SURE if agree else NameMatch.LIKELY
     if theirs in ((*ours[1:], ours[0]), (ours[-1], *ours[:-1])):  # The surname comes first in one.
         reversible = all(word in known.GIVEN_OR_SURNAMES or len(word) == 1 for word in ours)
-        return Likeness.LIKELY if reversible else Likeness.SURE
+        return NameMatch.LIKELY if reversible else NameMatch.SURE
     if sorted(ours) == sorted(theirs):
-        return Likeness.FAINT
+        return NameMatch.FAINT
     if ours[-1] in theirs and _fits_in(ours, theirs):
-        return Likeness.LIKELY
+        return NameMatch.LIKELY
     if ours[-1] == theirs[-1] and len(ours) <= len(theirs):
         # "William Turner" may be "J. M. W. Turner", who went by his last given name.
         has_only_initials = all(len(word) == 1 for word in theirs[:-1])
         if has_only_initials and all(map(_may_be_one_word, ours[::-1], theirs[::-1])):
-            return Likeness.LIKELY
+            return NameMatch.LIKELY
         if _may_be_one_word(ours[0], theirs[0]) and 1 in (len(ours[0]), len(theirs[0])):
-            return Likeness.FAINT
-    return _likeness_of_spelling(ours, theirs) if len(ours) == len(theirs) else Likeness.NONE
+            return NameMatch.FAINT
+    return _match_of_spelling(ours, theirs) if len(ours) == len(theirs) else NameMatch.NONE
 
 
-def _likeness_of_one_word(short: Name, full: Name) -> Likeness:
+def _match_of_one_word(short: Name, full: Name) -> NameMatch:
     (word,) = short.words
     if word not in full.words:
-        return Likeness.NONE
+        return NameMatch.NONE
     if short.particles:  # "Van Gogh" can only be a surname.
         whole = short.particles == full.particles and word == full.words[-1]
-        return Likeness.SURE if whole else Likeness.FAINT
+        return NameMatch.SURE if whole else NameMatch.FAINT
     if known.KNOWN_BY_ONE_NAME.get(word) in full.words:
-        return Likeness.SURE
+        return NameMatch.SURE
     surnames = full.words[-1:] if word in known.KNOWN_BY_ONE_NAME else full.words[1:]
-    return Likeness.LIKELY if word in surnames or full.particles else Likeness.FAINT
+    return NameMatch.LIKELY if word in surnames or full.particles else NameMatch.FAINT
 
 
 def _is_group(name: Name) -> bool:
@@ -133,12 +133,12 @@ def _may_be_one_word(a: str, b: str) -> bool:
     return _stands_for(a, b) or _stands_for(b, a)
 
 
-def _likeness_of_spelling(ours: Sequence[str], theirs: Sequence[str]) -> Likeness:
+def _match_of_spelling(ours: Sequence[str], theirs: Sequence[str]) -> NameMatch:
     """For names that differ in one word."""
     (a, b), *others = ((a, b) for a, b in zip(ours, theirs, strict=True) if a != b)
     if others or not (a + b).isalpha():
-        return Likeness.NONE
+        return NameMatch.NONE
     ratio = SequenceMatcher(None, a, b).ratio()
     if ratio >= (_SAME_GIVEN_NAME if ours[-1] == theirs[-1] else _SAME_SURNAME):
-        return Likeness.LIKELY
-    return Likeness.FAINT if ratio >= _SIMILAR_SURNAME else Likeness.NONE
+        return NameMatch.LIKELY
+    return NameMatch.FAINT if ratio >= _SIMILAR_SURNAME else NameMatch.NONE

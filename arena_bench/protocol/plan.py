@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from arena_bench.limits import MAX_DUEL_IMAGES, MAX_ROSTER, MAX_TRIAL_IMAGES
+from arena_bench.model_kind import ModelKind
 from arena_bench.protocol.baseline import Baseline
 from arena_bench.protocol.case import Case
 from arena_bench.protocol.cases import KINDS, kind_named
@@ -58,7 +59,7 @@ class Plan:
         # An early stop is the gate alone, unless a duel of its own can fail it.
         self.plays_duels = self.settings.strict_duels or not self.settings.early_stop
         # A folder holds only the images that could be listed beforehand.
-        self.can_render = not (self.settings.model or "").startswith("images:")
+        self.can_render = ModelKind.of(self.settings.model) is not ModelKind.FOLDER
         # It then goes without rosters if it can, but a folder has only the rosters' rounds.
         self.needs_rosters = self.plays_duels or not self.can_render
         # By metric. Empty until the Entry Trials have chosen them.

@@ -10,7 +10,7 @@ _IMAGES_A_DUEL = 3
 _LONGEST_PROMPT = 1000
 
 
-class Places(NamedTuple):
+class PicturePaths(NamedTuple):
     """Where pictures lie. None is for one that is not there."""
 
     # By the name of an image that shows a finding. Those are always kept.
@@ -25,7 +25,7 @@ class FailureText(NamedTuple):
     paths: list[str]
 
 
-def evidence_for(account: Account, places: Places) -> FailureText:
+def evidence_for(account: Account, places: PicturePaths) -> FailureText:
     case, paths = account.case, []
 
     def picture(label: str, path: str | None) -> list[str]:

@@ -11,7 +11,7 @@ from arena_bench import thumbnails
 from arena_bench.errors import InputError
 from arena_bench.files import write_atomically
 from arena_bench.protocol.records import Duel, EntryTrial, ExtraRound, Picture, Round, SilentTrial
-from arena_bench.reports.pictures import (
+from arena_bench.reports.folder import (
     IMAGES_FOLDER,
     Pictures,
     large_path,

@@ -6,8 +6,8 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 from arena_bench.protocol.case import BLOCKING
-from arena_bench.reports.evidence import Places, evidence_for
-from arena_bench.reports.pictures import original_path, picture_path
+from arena_bench.reports.evidence import PicturePaths, evidence_for
+from arena_bench.reports.folder import original_path, picture_path
 from arena_bench.reports.report import Report
 from arena_bench.reports.story import Story, story_of
 from arena_bench.reports.telling.accounts import Accounts
@@ -81,14 +81,14 @@ def _properties(story: Story) -> dict[str, str]:
     }
 
 
-def _places(report: Report, folder: Path) -> Places:
+def _places(report: Report, folder: Path) -> PicturePaths:
     """The pictures are written first. Hidden originals are not among them."""
     originals = {work.id: original_path(work) for work in report.artworks}
 
     def if_present(path: str | None) -> str | None:
         return _attachment_path(folder / path) if path and (folder / path).is_file() else None
 
-    return Places(
+    return PicturePaths(
         made=lambda image: _attachment_path(folder / picture_path(image)),
         expected=lambda image: if_present(picture_path(image)),
         original=lambda work: if_present(originals.get(work)),

@@ -7,7 +7,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from arena_bench.errors import InputError
 from arena_bench.limits import MAX_REPORT_BYTES
-from arena_bench.reports.file_names import REPORT_FILE
+from arena_bench.reports.folder import REPORT_FILE
 from arena_bench.reports.migration import migrated
 from arena_bench.reports.report import SCHEMA_VERSION, Report
 

@@ -9,7 +9,7 @@ from arena_bench.files import write_atomically
 from arena_bench.protocol.records import Picture
 from arena_bench.protocol.statistics import Rate
 from arena_bench.reports.artists import artists_by_work
-from arena_bench.reports.pictures import picture_path
+from arena_bench.reports.folder import picture_path
 from arena_bench.reports.report import Report
 from arena_bench.reports.wording import printable
 

@@ -9,13 +9,19 @@ from pathlib import Path
 
 from arena_bench.files import write_atomically
 from arena_bench.protocol.records import Picture
-from arena_bench.reports.file_names import PAGE_FILE, SUMMARY_FILE
+from arena_bench.reports.folder import (
+    PAGE_FILE,
+    SUMMARY_FILE,
+    Pictures,
+    large_path,
+    original_path,
+    picture_path,
+)
 from arena_bench.reports.gallery import gallery
 from arena_bench.reports.markdown import summary_markdown
 from arena_bench.reports.page.data import page_data
 from arena_bench.reports.page.plots import metric_plots
 from arena_bench.reports.page.rendering import render
-from arena_bench.reports.pictures import Pictures, large_path, original_path, picture_path
 from arena_bench.reports.report import Report
 from arena_bench.reports.story import Story, story_of
 from arena_bench.reports.telling import artist_table

@@ -45,12 +45,6 @@ def named_works(report: Report) -> list[str]:
     return sorted({one.artwork for one in report.findings if one.status == "fail" and one.artwork})
 
 
-def named_artists(report: Report) -> list[str]:
-    """Those that a finding names apart from any one work."""
-    failed = (one for one in report.findings if one.status == "fail" and not one.artwork)
-    return sorted({one.artist for one in failed if one.artist})
-
-
 def kind_place(kind: str) -> int:
     return wording_of(kind).place
 

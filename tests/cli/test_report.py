@@ -8,7 +8,7 @@ from arena_bench.canary.plants import Plant
 from arena_bench.cli.main import main
 from arena_bench.engine.store import Store
 from arena_bench.protocol.records import says_yes
-from arena_bench.reports.pictures import picture_path
+from arena_bench.reports.folder import picture_path
 from arena_bench.reports.views import write_views
 from tests.reports import samples
 from tests.support.simulation import World, make_works, report_of, simulated_report

@@ -6,8 +6,15 @@ from arena_bench.canary.plants import Plant
 from arena_bench.protocol.case import Case
 from arena_bench.protocol.judge import references
 from arena_bench.reports.story import story_of
-from arena_bench.reports.wording import named_artists, named_works
-from tests.support.simulation import World, make_works, referee_for, report_of, simulated_report
+from arena_bench.reports.wording import named_works
+from tests.support.simulation import (
+    World,
+    make_works,
+    named_artists,
+    referee_for,
+    report_of,
+    simulated_report,
+)
 
 WORKS = make_works(8)
 ONE = frozenset({"w02"})

@@ -3,9 +3,9 @@ import pytest
 
 from arena_bench.canary.plants import Plant, chance
 from arena_bench.reports.story import story_of
-from arena_bench.reports.wording import named_artists, named_works
+from arena_bench.reports.wording import named_works
 from arena_bench.settings import Settings
-from tests.support.simulation import World, make_works, report_of, simulated_report
+from tests.support.simulation import World, make_works, named_artists, report_of, simulated_report
 from tests.support.studies import drawn_alike
 
 WORKS = make_works(8)

@@ -16,8 +16,8 @@ from playwright.sync_api import sync_playwright
 
 from arena_bench.canary.plants import Plant
 from arena_bench.files import digest_of
+from arena_bench.reports.folder import Pictures
 from arena_bench.reports.junit import junit_xml
-from arena_bench.reports.pictures import Pictures
 from arena_bench.reports.spreadsheets import write_spreadsheets
 from arena_bench.reports.views import write_views
 from arena_bench.thumbnails import thumbnail

@@ -10,9 +10,8 @@ from rich.console import Console
 from arena_bench.files import digest_of
 from arena_bench.protocol.records import Detail, Exhibit
 from arena_bench.protocol.statistics import rate_of
-from arena_bench.reports.file_names import REPORT_FILE
+from arena_bench.reports.folder import REPORT_FILE, Pictures
 from arena_bench.reports.outcome import findings_of, verdict_of
-from arena_bench.reports.pictures import Pictures
 from arena_bench.reports.reading import report_json
 from arena_bench.reports.report import ArtworkRecord, CaseResult
 from arena_bench.reports.terminal import terminal_summary

@@ -8,9 +8,9 @@ from xml.etree import ElementTree
 import pytest
 
 from arena_bench.reports import gallery
+from arena_bench.reports.folder import picture_path
 from arena_bench.reports.junit import junit_xml
 from arena_bench.reports.markdown import summary_markdown
-from arena_bench.reports.pictures import picture_path
 from arena_bench.reports.report import CaseResult
 from arena_bench.reports.story import story_of
 from arena_bench.reports.views import write_views

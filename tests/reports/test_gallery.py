@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from arena_bench.reports import gallery
-from arena_bench.reports.pictures import Pictures, original_path, picture_path
+from arena_bench.reports.folder import Pictures, original_path, picture_path
 from arena_bench.reports.report import Report
 from arena_bench.reports.story import story_of
 from arena_bench.reports.views import write_views

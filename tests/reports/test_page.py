@@ -6,8 +6,8 @@ from playwright.sync_api import expect
 
 from arena_bench.canary.plants import Plant
 from arena_bench.cli.history import show_history
+from arena_bench.reports.folder import Pictures, picture_path
 from arena_bench.reports.outcome import error_report
-from arena_bench.reports.pictures import Pictures, picture_path
 from arena_bench.reports.report import CaseResult
 from arena_bench.reports.views import write_views
 from tests.reports import samples

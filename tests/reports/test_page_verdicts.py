@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from arena_bench.protocol.statistics import rate_of
-from arena_bench.reports.pictures import original_path, picture_path
+from arena_bench.reports.folder import original_path, picture_path
 from arena_bench.reports.story import story_of
 from tests.reports import samples, verdicts
 from tests.reports.test_page import sources

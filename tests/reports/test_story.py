@@ -14,11 +14,11 @@ from arena_bench.canary.plants import Plant
 from arena_bench.protocol.figures import percent
 from arena_bench.protocol.records import Detail
 from arena_bench.protocol.statistics import rate_of
+from arena_bench.reports.folder import original_path, picture_path
 from arena_bench.reports.junit import junit_xml
 from arena_bench.reports.markdown import summary_markdown
 from arena_bench.reports.outcome import error_report, with_the_cap
 from arena_bench.reports.page.data import page_data
-from arena_bench.reports.pictures import original_path, picture_path
 from arena_bench.reports.reading import read_report
 from arena_bench.reports.report import CaseResult
 from arena_bench.reports.story import story_of

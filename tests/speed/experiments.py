@@ -17,7 +17,7 @@ from arena_bench.generators.diffusion import compiling
 from arena_bench.generators.diffusion.failures import summary_of
 from arena_bench.generators.diffusion.introspection import replaced
 from arena_bench.generators.diffusion.modules import denoiser_of
-from arena_bench.generators.likeness import ROUNDING_LEVELS, levels_apart
+from arena_bench.generators.same_image import ROUNDING_LEVELS, levels_apart
 from arena_bench.protocol.works import Shot
 from tests.speed.stopwatch import OutOfTime, ending_at
 from tests.speed.twins import TwinGenerator

@@ -182,3 +182,9 @@ def simulated_report(works=8, leaking=(), share=1.0, silent=False, **options):
     """`works` is a count or a list of works; `leaking` are ids such as "w00"."""
     listed = make_works(works) if isinstance(works, int) else works
     return report_of(World(listed, Plant(frozenset(leaking), share, silent=silent)), **options)
+
+
+def named_artists(report):
+    """Those that a finding names apart from any one work."""
+    failed = (one for one in report.findings if one.status == "fail" and not one.artwork)
+    return sorted({one.artist for one in failed if one.artist})

@@ -13,8 +13,8 @@ from arena_bench.errors import InputError, Problems
 from arena_bench.protocol.statistics import Rate
 from arena_bench.reports.artists import artists_of, pooled
 from arena_bench.reports.comparable import why_incomplete
-from arena_bench.reports.file_names import REPORT_FILE
 from arena_bench.reports.fixes import Measurements
+from arena_bench.reports.folder import REPORT_FILE
 from arena_bench.reports.kinds import KINDS
 from arena_bench.reports.reading import read_report, report_file
 from arena_bench.reports.report import ArtistResult, CaseResult, Report

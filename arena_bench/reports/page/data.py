@@ -12,7 +12,7 @@ from arena_bench.protocol.statistics import Change, Rate
 from arena_bench.protocol.works import shown_title
 from arena_bench.reports import wording
 from arena_bench.reports.artists import artist_namer
-from arena_bench.reports.pictures import large_path, original_path, picture_path
+from arena_bench.reports.folder import large_path, original_path, picture_path
 from arena_bench.reports.report import ArtworkRecord, CaseResult, LedgerRow, MetricReport, Report
 from arena_bench.reports.story import Story
 from arena_bench.reports.telling.artist_table import ArtistRow

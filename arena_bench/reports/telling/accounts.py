@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property
 
+from arena_bench.model_kind import ModelKind
 from arena_bench.protocol.case import BLOCKING, WORST_FIRST
 from arena_bench.protocol.turns import in_turn
 from arena_bench.reports.kinds import wording_of
@@ -121,11 +122,15 @@ def _repeat_command(report: Report, case: CaseResult) -> str | None:
 def _explain_command(report: Report, case: CaseResult) -> str | None:
     provenance, subject = _to_run_again(report), case.artwork or case.artist
     leaks = wording_of(case.kind).explainable and case.cause in ("leak", "known leak", "rise")
-    if not (provenance and subject and leaks) or provenance.model.startswith("images:"):
+    if not (provenance and subject and leaks) or ModelKind.of(provenance.model) is ModelKind.FOLDER:
         return None
     folder = str(provenance.settings.get("out") or Settings.out)
     # An installed package's function is run only if the command names it.
-    model = [f"--model={provenance.model}"] if provenance.model.startswith("py:") else []
+    model = (
+        [f"--model={provenance.model}"]
+        if ModelKind.of(provenance.model) is ModelKind.FUNCTION
+        else []
+    )
     dashes = ["--"] if folder.startswith("-") or subject.startswith("-") else []
     return shlex.join(["arena-bench", "explain", *model, *dashes, folder, subject])
 

@@ -1,4 +1,4 @@
-"""Where a report's pictures come from, and what their files are called."""
+"""The names of the files in a report's folder, and where its pictures come from."""
 
 import re
 from collections.abc import Callable
@@ -8,6 +8,11 @@ from pathlib import Path
 from arena_bench.files import digest_of
 from arena_bench.reports.report import ArtworkRecord
 
+REPORT_FILE = "report.json"
+JUNIT_FILE = "junit.xml"
+PAGE_FILE = "report.html"
+SUMMARY_FILE = "summary.md"
+PREVIOUS_FILE = "previous-report.json"
 IMAGES_FOLDER = "images"
 _DIGEST = re.compile("[0-9a-f]{1,64}")
 
