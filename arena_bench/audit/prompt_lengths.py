@@ -6,6 +6,7 @@ user's own prompts are never refused: their users get the cut ones too.
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import batched
 
 from arena_bench.audit.inputs import Inputs
 from arena_bench.errors import InputError
@@ -38,10 +39,10 @@ def overlong_prompts(generator: Generator, inputs: Inputs) -> list[str]:
 
 
 def notes_on_cut_prompts(generator: Generator, prompts: Sequence[str]) -> Iterator[str]:
-    starts, cut = range(0, len(prompts), _TOKENIZED_AT_ONCE), 0
+    cut = 0
     # A tokenizer that cannot be loaded has stopped the run already, or was never needed.
     with suppress(InputError):
-        for some in (prompts[start : start + _TOKENIZED_AT_ONCE] for start in starts):
+        for some in batched(prompts, _TOKENIZED_AT_ONCE):
             cut += sum(left < 0 for left in generator.spare_tokens(some) or ())
     if cut:
         yield (

@@ -3,13 +3,11 @@
 import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import regex
 
 from arena_bench.protocol.works import typed_key
-
-Meaning = TypeVar("Meaning")
 
 # These scripts put no space after a name (Korean attaches its particles), so each character is a
 # word. A run of katakana is one: it spells a foreign name, and モネ is not in レモネード.
@@ -59,7 +57,7 @@ def _may_be_abbreviated(word: Word) -> bool:
     return word.capital and len(word.key) <= _LONGEST_ABBREVIATION
 
 
-class Phrases(Generic[Meaning]):
+class Phrases[Meaning]:
     """A trie of words: a search costs the same however many phrases it holds."""
 
     __slots__ = ("_longer", "_meanings")

@@ -9,7 +9,6 @@ import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,7 +26,6 @@ _TABLE = """CREATE TABLE IF NOT EXISTS scores (
     image TEXT, definition TEXT, seconds REAL, crc INTEGER, scores BLOB, vector BLOB,
     PRIMARY KEY (image, definition))"""
 _DAMAGE = ("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR", "SQLITE_READONLY_DBMOVED")
-_Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True)
@@ -128,7 +126,9 @@ class ScoreIndex:
         if self.path.is_file():
             self._using(delete)
 
-    def _using(self, work: Callable[[sqlite3.Connection], _Result], retry: bool = True) -> _Result:
+    def _using[Result](
+        self, work: Callable[[sqlite3.Connection], Result], retry: bool = True
+    ) -> Result:
         """One connection for each use, so that threads and other runs need no more care."""
         with self._store.writing():
             try:

@@ -1,12 +1,9 @@
 """Splits a stream of large things so that few are in memory at once."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
-def groups(items: Iterable[T], weight: Callable[[T], int], budget: float) -> Iterator[list[T]]:
+def groups[T](items: Iterable[T], weight: Callable[[T], int], budget: float) -> Iterator[list[T]]:
     """Consecutive items, each group closed as soon as it reaches the budget.
 
     Use each group before asking for the next.

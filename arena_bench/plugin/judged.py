@@ -2,17 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import pytest
 
 from arena_bench.protocol.case import Case, Verdict
 
-Result = TypeVar("Result")
-
 
 @dataclass
-class Judged(Generic[Result]):
+class Judged[Result]:
     case: Case
     verdict: Verdict
     _measure: Callable[[], Result]

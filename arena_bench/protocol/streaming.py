@@ -1,6 +1,7 @@
 """Goes through any number of images while only a few are in memory."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import batched
 from typing import Protocol, runtime_checkable
 
 from arena_bench.protocol.observation import NeededScores, Observer
@@ -29,7 +30,7 @@ def streamed(
 ) -> Iterator[list[Shot]]:
     """The shots in batches. Each batch's needs are let go when the next is asked for."""
     listed = list(shots)
-    batches = (listed[n : n + _SHOTS_AT_ONCE] for n in range(0, len(listed), _SHOTS_AT_ONCE))
+    batches = map(list, batched(listed, _SHOTS_AT_ONCE))
     if not isinstance(observer, Streaming):
         yield from batches
         return

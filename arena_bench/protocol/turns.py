@@ -3,13 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from itertools import zip_longest
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Key = TypeVar("Key", bound=Hashable)
 
 
-def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> defaultdict[Key, list[Item]]:
+def grouped[Item, Key: Hashable](
+    items: Iterable[Item], key: Callable[[Item], Key]
+) -> defaultdict[Key, list[Item]]:
     """In the order in which the keys first come."""
     groups = defaultdict(list)
     for item in items:
@@ -17,6 +15,6 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> defaultdict[Ke
     return groups
 
 
-def in_turn(groups: Iterable[Iterable[Item]]) -> list[Item]:
+def in_turn[Item](groups: Iterable[Iterable[Item]]) -> list[Item]:
     """Every group's first item, then every second, so that a cut leaves each group its share."""
     return [one for turn in zip_longest(*groups) for one in turn if one is not None]

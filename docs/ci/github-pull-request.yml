@@ -22,7 +22,7 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version: "3.14"
       - run: pip install ./tools/arena-bench # your copy: a checkout, a wheel or a git URL
       # The release recipe makes the baseline. Without one, the limits alone decide.
       - name: Audit

@@ -23,7 +23,7 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version: "3.14"
       - run: pip install ./tools/arena-bench # your copy: a checkout, a wheel or a git URL
       # With no baseline yet, the limits alone decide. Commit that run's report.json as the baseline.
       - name: Audit

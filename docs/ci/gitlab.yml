@@ -1,7 +1,7 @@
 # Set MODEL when you start the pipeline. For a gated or private model, add HF_TOKEN as a masked
 # CI/CD variable.
 style-leakage:
-  image: python:3.11
+  image: python:3.14
   tags: [gpu]
   rules:
     - if: $MODEL

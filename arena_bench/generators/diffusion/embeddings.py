@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import batched, islice
 from typing import Any
 
 import torch
@@ -44,8 +44,8 @@ class Embeddings:
         capacity = int(CACHE_BYTES * len(self._cache) / self._cache.currsize)
         reach = min(_BATCHES_AHEAD * batch_size, capacity // 2)
         ahead = [p for p in dict.fromkeys(islice(upcoming, reach)) if p not in self._cache]
-        for start in range(0, len(ahead), 2 * batch_size):
-            self._cache.update(self._encode(ahead[start : start + 2 * batch_size]))
+        for prompts in batched(ahead, 2 * batch_size):
+            self._cache.update(self._encode(list(prompts)))
 
     def _encode(self, prompts: list[str]) -> dict[str, Tensors]:
         batch = self._run(prompts, do_classifier_free_guidance=False)
