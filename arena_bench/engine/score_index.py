@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing, suppress
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,7 +49,7 @@ def _decoded(row: Sequence[object]) -> Scored | None:
     match row:
         case (str(image), str(metric), float(seconds), crc, bytes(scores), bytes(vector)):
             if crc == _crc(image, metric, scores, vector):
-                pairs = np.frombuffer(scores, _SCORE).tolist()
+                pairs: list[Any] = np.frombuffer(scores, _SCORE).tolist()
                 return Scored(dict(pairs), np.frombuffer(vector, _VECTOR), seconds)
     return None
 

@@ -96,7 +96,7 @@ def _reader(
     views = [View("", part, size) for part in range(VIEWS_A_WORK)]
     _, vectors = _measure(scorer, (view_picture(w, view) for w in gallery for view in views), [])
     labels = artists.repeat(VIEWS_A_WORK)
-    examples = Examples(vectors, labels, artists.max() + 1)
+    examples = Examples(vectors, labels, int(artists.max()) + 1)
     return examples.reader(np.ones(len(labels), bool))
 
 

@@ -47,5 +47,6 @@ def refuse_unused(path: Path, tensors: Iterable[str]) -> None:
 
 
 def is_offloaded(pipeline: Any) -> bool:
-    hooked = ("_hf_hook", "_diffusers_hook")
-    return any(hasattr(part, hook) for part in modules_of(pipeline).values() for hook in hooked)
+    """Group offloading may hook only the innermost layers."""
+    layers = (layer for part in modules_of(pipeline).values() for layer in part.modules())
+    return any(hasattr(one, "_hf_hook") or hasattr(one, "_diffusers_hook") for one in layers)
