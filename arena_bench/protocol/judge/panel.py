@@ -174,7 +174,7 @@ class Panel:
             for artist, work in self._references.lone_works(self.artists).items()
         ]
         middle = np.median(pulls)
-        return float(middle + np.median(np.abs(pulls - middle)))
+        return float(middle + np.median(np.abs(np.subtract(pulls, middle))))
 
     def witness(self, artist: str) -> Witness:
         others = [other for other in self.artists if other != artist]

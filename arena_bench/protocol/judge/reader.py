@@ -25,7 +25,8 @@ class Reader(NamedTuple):
     bias: Matrix
 
     def read(self, vectors: Matrix) -> Matrix:
-        return vectors @ self.weights + self.bias
+        readings: Matrix = vectors @ self.weights + self.bias
+        return readings
 
 
 class Examples:

@@ -111,7 +111,7 @@ class _AskedHearing(Hearing):
         several = len(self._plan.schedule.works_by[self._artist]) > 1
         if self._shares_subject and several and self._obedient:
             pull = super()._likeness(vectors_of(self._obedient)).relative[:, self._label].mean()
-            likeness.relative[:, self._label] -= max(0, pull)
+            likeness.relative[:, self._label] -= max(0.0, float(pull))
         return likeness
 
     @cached_property
