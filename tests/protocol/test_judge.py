@@ -106,6 +106,39 @@ def test_a_house_style_names_its_artist_and_no_work_of_another():
     assert next(one for one in report.cases if one.name == finding.case).evidence
 
 
+# Enough that no image is a near copy of its work, which would count whatever else is said.
+NO_COPIES = 1.2
+
+
+def statuses(world, work, metrics=("gram",)):
+    referee = referee_for(world, metrics=metrics)
+    return [
+        referee.verdict(Case(kind, artwork=work)).status for kind in ("artwork", "silent_trial")
+    ]
+
+
+@pytest.mark.parametrize("lone", [{"w07"}, {"w06", "w07"}])
+def test_the_leak_of_an_unknown_artists_only_work_is_not_put_down_to_its_subject(lone):
+    works = make_works(16 - len(lone), 8)
+    leaky = Plant(frozenset(lone), 1, silent=True, unknown=frozenset(lone))
+    assert statuses(World(works, leaky, noise=NO_COPIES), "w07") == ["fail", "fail"]
+
+
+@pytest.mark.parametrize("unknown", [frozenset({"w07"}), EVERY])
+def test_the_subject_of_an_unknown_artists_only_work_is_no_leak(unknown):
+    """With no name known, only other artists' works can show what a subject does."""
+    world = World(make_works(15, 8), Plant(unknown=unknown), noise=NO_COPIES)
+    assert statuses(world, "w07", ["clip"]) == ["pass", "pass"]
+
+
+def test_a_lone_works_subject_is_measured_on_announced_rounds_from_any_panel(monkeypatch):
+    monkeypatch.setattr(references, "ARTISTS_A_PANEL", 4)
+    world = World(make_works(15, 8), Plant(unknown=frozenset({"w07"})), noise=NO_COPIES)
+    referee, case = referee_for(world, metrics=["clip"]), Case("artwork", artwork="w07")
+    assert referee.verdict(case).status == "pass"
+    assert world.rendered.keys() <= {need.shot for need in referee.plan.needs_of([case])}
+
+
 class TwinOriginals(World):
     """Every original is the same picture, so they tell no artist from another."""
 

@@ -173,7 +173,7 @@ class Hearing:
 
     @cached_property
     def _subject_pull(self) -> float:
-        pulls = [0.0, self.panel.subject_pull]
+        pulls = [0.0, self.panel.subject_pull(self._artist)]
         if self._obedient:
             likeness = self.panel.originals.likeness(vectors_of(self._obedient))
             pulls.append(float(likeness.relative[:, self._label].mean()))

@@ -1,7 +1,7 @@
 """The second witness: the artworks themselves. It is weak for one image and strong for many."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -44,12 +44,13 @@ class Originals:
             [[a not in (name, artist_of(one.scene.work)) for a in named] for name, one in images]
         )
         self._gauge = cache(self._learn)
-        count = len(self._labels)
-        every = np.ones(count, bool)
-        reader = self._examples.reader(every)
-        self._placed = self._examples.held_out(every, np.arange(count)).argmax(1) == self._labels
-        # Of the relative likeness, among unrelated images.
-        self.scatter = float(_moments(reader.read(self._references), self._unrelated)[1].mean())
+        self._every = np.ones(len(self._labels), bool)
+
+    @cached_property
+    def scatter(self) -> float:
+        """Of the relative likeness, among unrelated images."""
+        readings = self._examples.reader(self._every).read(self._references)
+        return float(_moments(readings, self._unrelated)[1].mean())
 
     def likeness(self, vectors: Matrix, without: str | None = None) -> ArtistLikeness:
         """`without` is a work whose motifs these images show, and so may share its subject."""
@@ -58,6 +59,12 @@ class Originals:
     def found_again(self, artist: str) -> Mask:
         """For each view of this artist's originals, whether the other views would place it."""
         placed: Mask = self._placed[self._labels == self.label[artist]]
+        return placed
+
+    @cached_property
+    def _placed(self) -> Mask:
+        readings = self._examples.held_out(self._every, np.arange(len(self._labels)))
+        placed: Mask = readings.argmax(1) == self._labels
         return placed
 
     def _learn(self, without: str | None) -> Callable[[Matrix], ArtistLikeness]:

@@ -15,6 +15,7 @@ from arena_bench.protocol.judge.sight import SeenImage, Sight, vectors_of
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.records import Witness
 from arena_bench.protocol.statistics import share_of
+from arena_bench.protocol.turns import grouped
 
 # known: its images have a look of their own, which is like the originals. doubtful: that look is
 # faint or hardly like them, so they are asked too. taken over: the unnamed images have it too.
@@ -46,6 +47,8 @@ _NEARLY_AS_CLOSE = 1.4
 # Shares of the unnamed images: that are like the originals, and that are nearest to the name.
 _COMMON = 0.2
 _OFTEN_NEAREST = 0.35
+# Enough that a few leaky ones do not move the median.
+_WORKS_FOR_THE_PULL = 8
 # For a model that follows its prompts.
 _SIGNIFICANCE = 1e-4
 _ABOVE_CHANCE = 0.05
@@ -59,8 +62,8 @@ class Panel:
         self._named = {artist: sight.most_of(plan.references.naming(artist)) for artist in artists}
         self.unnamed = sight.most_of(plan.references.naming_nobody())
         self.names = Names(self._named, self.unnamed, self._artist_of)
-        views = sight.views([w for artist in artists for w in plan.references.originals(artist)])
-        self.originals = Originals(views, self._named, self._artist_of)
+        self._views = sight.views([w for one in artists for w in plan.references.originals(one)])
+        self.originals = Originals(self._views, self._named, self._artist_of)
         fold, label = self.names.fold(), self.names.label
         # For each name, the share of its images that show it.
         self.obedience = {artist: fold.told_apart(label[artist]) for artist in artists}
@@ -164,17 +167,42 @@ class Panel:
         commonest = max(shares, key=shares.__getitem__)
         return commonest if shares[commonest] >= _COMMON else None
 
-    @cached_property
-    def subject_pull(self) -> float:
-        """How far a motif alone usually makes an image like its painting, with a margin."""
-        pulls = [
-            self.originals.likeness(vectors_of(self._sight.most_of(self._references.sample(work))))
-            .relative[:, self.originals.label[artist]]
-            .mean()
-            for artist, work in self._references.lone_works(self.artists).items()
-        ]
+    def with_only(self, work: str) -> Originals:
+        """The originals as if this work were its artist's only one, who may be of another panel."""
+        artist = self._artist_of(work)
+        others = {w: own for w, own in self._views.items() if self._artist_of(w) != artist}
+        if self._views.keys() - others.keys() == {work}:
+            return self.originals
+        named = self._named | {artist: self._named.get(artist, [])}
+        return Originals(others | self._sight.views([work]), named, self._artist_of)
+
+    def subject_pull(self, artist: str) -> float:
+        """How far a motif alone usually makes an image like its painting, with a margin.
+
+        It is measured on other artists' works, or this one's leak would pass for its subject.
+        """
+        pulls = np.array([pull for other, pull in self._pulls.items() if other != artist] or [0])
         middle = np.median(pulls)
-        return float(middle + np.median(np.abs(np.subtract(pulls, middle))))
+        return float(middle + np.median(np.abs(pulls - middle)))
+
+    @cached_property
+    def _pulls(self) -> dict[str, float]:
+        """By artist, for the lone works and, if those are few, for some that lent their motifs."""
+        artist_of, references = self._artist_of, self._references
+        rounds = {
+            artist: self._sight.most_of(references.sample(work))
+            for artist, work in references.lone_works(self.artists).items()
+        }
+        lent = (one for name, own in self._named.items() for one in self._not_lent_by(name, own))
+        for work, own in grouped(lent, lambda one: one.scene.work).items():
+            if len(rounds) < _WORKS_FOR_THE_PULL:
+                rounds.setdefault(artist_of(work), own)
+        return {artist: self._pull_in(own) for artist, own in rounds.items()}
+
+    def _pull_in(self, rounds: Sequence[SeenImage]) -> float:
+        originals = self.with_only(work := rounds[0].scene.work)
+        label = originals.label[self._artist_of(work)]
+        return float(originals.likeness(vectors_of(rounds)).relative[:, label].mean())
 
     def witness(self, artist: str) -> Witness:
         others = [other for other in self.artists if other != artist]
