@@ -51,9 +51,9 @@ def defaults_for(model: str | None, base: str | None) -> Settings:
 
 
 def changed_settings(settings: Settings) -> dict[str, Any]:
-    """Those that differ from this model's defaults."""
-    defaults = vars(defaults_for(settings.model, settings.base))
-    return {name: value for name, value in vars(settings).items() if value != defaults[name]}
+    """Those that a user can give, and that differ from this model's defaults."""
+    values, defaults = vars(settings), vars(defaults_for(settings.model, settings.base))
+    return {name: values[name] for name in FIELDS if values[name] != defaults[name]}
 
 
 def _ambiguous(collections: Iterable[str], masterpieces_folder: Path | None) -> Iterator[str]:

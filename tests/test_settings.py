@@ -40,6 +40,11 @@ def test_a_misnamed_table_is_named_with_the_right_spelling(table, tmp_path):
         read_settings({}, find_project_file(tmp_path))
 
 
+def test_what_a_baseline_left_behind_is_no_argument():
+    settings = Settings(model="sd15", steps=25, sampling_is_inherited=True)
+    assert arguments_for(settings) == ["--arena-model=sd15", "--arena-steps=25"]
+
+
 def test_other_tools_tables_are_left_alone(tmp_path):
     text = '[tool.arena]\nplayers = 2\n[tool.trainer]\nseed = 1\n[project.scripts]\narena = "a:b"\n'
     (tmp_path / "pyproject.toml").write_text(text)
