@@ -7,6 +7,7 @@ from os.path import lexists
 
 from arena_bench.audit.chosen_scenes import with_scenes
 from arena_bench.audit.inputs import Inputs
+from arena_bench.audit.invalid_images import InvalidImages
 from arena_bench.audit.prompt_lengths import overlong_prompts
 from arena_bench.collection.artwork import Original
 from arena_bench.collection.originals import open_originals
@@ -226,12 +227,14 @@ def build_engine(inputs: Inputs, resources: Resources, progress: Progress) -> En
         if overlong := _overlong(generator, inputs):
             raise InputError(*overlong)
 
+    assert inputs.plan is not None
     results = Results(resources.store, generator.identity, metrics, resources.originals)
     spot_check = SpotCheck(resources.store, inputs.artworks) if generator.identity.vouched else None
     return Engine(
         results,
         start_workers,
         check_prompts,
+        InvalidImages(inputs.plan, results).why_hopeless,
         settings.timeout,
         progress,
         spot_check,

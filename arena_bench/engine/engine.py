@@ -25,8 +25,6 @@ from arena_bench.protocol.works import Shot
 
 _POLL_SECONDS = 0.2
 _GRACE_SECONDS = 30
-# So many invalid images with no valid one mean a broken model, not a few refused prompts.
-_HOPELESS_AFTER = 100
 
 # Called in the waiting thread with the images done and planned.
 Progress = Callable[[int, int], None]
@@ -49,6 +47,7 @@ class Engine:
         results: Results,
         start_workers: Callable[[], Sequence[Worker]],
         before_first_render: Callable[[], None],
+        why_hopeless: Callable[[Sequence[Shot]], str | None],
         timeout: float,
         progress: Progress,
         spot_check: SpotCheck | None,
@@ -62,6 +61,7 @@ class Engine:
         self.fault: RunError | InputError | None = None
         self._start_workers = start_workers
         self._before_first_render: Callable[[], None] | None = before_first_render
+        self._why_hopeless = why_hopeless
         self._timeout = timeout
         self._progress = progress
         self._lock = threading.Condition()
@@ -311,8 +311,6 @@ class Engine:
             with self._lock:
                 self.notes |= dict.fromkeys(rendering.notes if rendering else ())
                 self._backlog.give_back(batch)
-                if len(results.missing) >= _HOPELESS_AFTER and not results.images:
-                    reason = next(iter(results.missing.values())).reason
-                    count = len(results.missing)
-                    self._fail(RunError(f"None of the first {count} images is valid: {reason}."))
+                if reason := self._why_hopeless(batch.shots):
+                    self._fail(RunError(reason))
                 self._lock.notify_all()

@@ -11,7 +11,7 @@ from arena_bench.engine import score_index, store
 from tests.metrics.pictures import load_scorer
 from tests.support.images_server import ImagesServer
 from tests.support.painters import clean
-from tests.support.project import IMAGES, text_of
+from tests.support.project import CASES, IMAGES, text_of, verdicts
 
 STORE = "--arena-store=store"
 # The Entry Trials alone are 32 images, in eight batches.
@@ -27,6 +27,12 @@ def generate(prompts, seeds):
         {fault}
     return images
 generate.fingerprint = "third"
+"""
+REFUSING = """
+def generate(prompts, seeds):
+    painted = zip(prompts, seeds, clean(prompts, seeds))
+    return [None if {when} else image for prompt, seed, image in painted]
+generate.fingerprint = "refusing"
 """
 
 
@@ -109,6 +115,31 @@ def test_a_model_that_gives_only_blanks_is_stopped(project):
     result = project.run(model)
     assert (result.ret, project.report()["verdict"]) == (1, "error")
     assert len((project.path / "count").read_text()) < IMAGES / 2
+
+
+def test_a_model_that_spoils_half_of_its_images_is_stopped_and_the_others_are_kept(project):
+    model = project.write_model(REFUSING.format(when="seed % 2"))
+    result = project.run(model, STORE, "--arena-batch-size=4")
+    assert_error(project, result, "too many for a verdict")
+    assert "returned None in place of the image" in text_of(result)
+    assert 0 < len(stored(project)) < IMAGES / 5
+
+
+def test_a_block_of_refusals_of_one_artist_does_not_stop_the_others(project):
+    model = project.write_model(REFUSING.format(when="'Zigzaggin' in prompt"))
+    chosen = "entry_trial and (deep-drifter or thin-air)"
+    result = project.run(model, "--arena-entry-images=120", "-k", chosen)
+    result.assert_outcomes(errors=1, passed=1, deselected=CASES - 2)
+
+
+def test_a_block_of_refused_prompts_of_the_users_does_not_stop_the_run(project):
+    model = project.write_model(REFUSING.format(when="'forbidden' in prompt"))
+    prompts = [f"A forbidden thing number {n}." for n in range(40)]
+    prompts += [f"A kite number {n}." for n in range(30)]
+    (project.path / "own.txt").write_text("\n".join(prompts))
+    result = project.run(model, "--arena-prompts=own.txt", "-k", "prompts or coverage")
+    assert_error(project, result, "40 of your prompts lack an image")
+    assert verdicts(project.report())["test_coverage"] == "pass"
 
 
 def fail_writes(monkeypatch, number, inside, after=0):
