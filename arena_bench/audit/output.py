@@ -72,13 +72,14 @@ class Output:
         Returns the settings, with the baseline's new place if it was in the way.
         """
         self.lock()
+        settings = self.with_lasting_baseline(settings)
         current = self.folder / REPORT_FILE
         try:
             with self._writing():
                 if settings.baseline and self._would_overwrite(report_file(settings.baseline)):
-                    kept = self._keep_baseline(report_file(settings.baseline))
-                    self._kept_baseline = kept.name
-                    settings = dataclasses.replace(settings, baseline=settings.out / kept.name)
+                    self._kept_baseline = self._keep_baseline(report_file(settings.baseline))
+                    kept = settings.out / self._kept_baseline
+                    settings = dataclasses.replace(settings, baseline=kept)
                 for name in (JUNIT_FILE, PAGE_FILE, SUMMARY_FILE):
                     (self.folder / name).unlink(missing_ok=True)
                 # They explain the report that is being replaced.
@@ -89,6 +90,20 @@ class Output:
                 self._write_verdict(error_report(_UNFINISHED))
         except RunError as error:
             raise InputError(str(error)) from None
+        return settings
+
+    def with_lasting_baseline(self, settings: Settings) -> Settings:
+        """Repeating a command that failed or died must not make that failure the baseline.
+
+        It writes nothing, so the cases can be listed before the folder is claimed.
+        """
+        if settings.baseline and self._would_overwrite(report_file(settings.baseline)):
+            with suppress(InputError):
+                last = read_report(self.folder / REPORT_FILE)
+                if last.kept_baseline and (last.verdict != "pass" or last.early_stopped):
+                    self._kept_baseline = Path(last.kept_baseline).name
+                    kept = settings.out / self._kept_baseline
+                    return dataclasses.replace(settings, baseline=kept)
         return settings
 
     def write(self, report: Report, audit: Audit | None = None) -> Report:
@@ -112,14 +127,9 @@ class Output:
         ours = ((self.folder / name).resolve() for name in (REPORT_FILE, PREVIOUS_FILE))
         return path.is_file() and path.resolve() in ours
 
-    def _keep_baseline(self, given: Path) -> Path:
-        """Repeating a command that failed or died must not make that failure the baseline."""
-        with suppress(InputError):
-            last = read_report(self.folder / REPORT_FILE)
-            if last.kept_baseline and (last.verdict != "pass" or last.early_stopped):
-                return self.folder / Path(last.kept_baseline).name
-        kept = self.folder / f"baseline-{file_digest(given)[:12]}.json"
-        write_atomically(kept, given.read_bytes())
+    def _keep_baseline(self, given: Path) -> str:
+        kept = f"baseline-{file_digest(given)[:12]}.json"
+        write_atomically(self.folder / kept, given.read_bytes())
         return kept
 
     @contextmanager

@@ -17,7 +17,7 @@ from arena_bench.options import (
     setting_of,
     unknown_option,
 )
-from arena_bench.plugin.activation import activate, was_not_asked_for, watch_for_rejection
+from arena_bench.plugin.activation import RUN, activate, was_not_asked_for, watch_for_rejection
 from arena_bench.plugin.items import CASE_FIXTURES, RUN_FIXTURE, is_ours, stands_in
 
 pytest_plugins = ["arena_bench.plugin.fixtures"]
@@ -49,6 +49,16 @@ def pytest_load_initial_conftests(parser: pytest.Parser, args: list[str]) -> Non
 def short_options() -> list[str]:
     flags = (name for name, field in FIELDS.items() if not field.metadata["metavar"])
     return [*(option_name(n, "--") for n in FIELDS), *(option_name(n, "--no-") for n in flags)]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_cmdline_main(config: pytest.Config) -> Generator[None, object, object]:
+    """A listing is no gate. --fixtures ignores its session's exit status, so it is set here."""
+    status = yield
+    run = config.stash.get(RUN, None)
+    if run and run.is_listing and run.is_gate and status == pytest.ExitCode.OK:
+        return pytest.ExitCode.TESTS_FAILED
+    return status
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 def _arena_bench_run(pytestconfig: pytest.Config) -> "ArenaRun":
     if RUN not in pytestconfig.stash:
         pytest.skip("an audit runs when it is named: pytest benchmarks --model SPEC")
+    if pytestconfig.stash[RUN].is_listing:
+        pytest.skip("setting this test up would render images")
     return pytestconfig.stash[RUN]
 
 

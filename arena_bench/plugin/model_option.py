@@ -13,6 +13,6 @@ def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginMa
     # Where the project has a --model of its own, --arena-model remains.
     with suppress(ValueError, argparse.ArgumentError):
         parser.getgroup("arena-bench").addoption(
-            "--model", **MODEL_FORM, metavar="SPEC", help="--arena-model"
+            "--model", **MODEL_FORM, metavar="SPEC", help="the same as --arena-model"
         )
         watch_for_rejection(pluginmanager, "--model(=|$)")

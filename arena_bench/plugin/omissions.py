@@ -9,7 +9,8 @@ from collections.abc import Collection, Generator
 import pytest
 
 from arena_bench.errors import some
-from arena_bench.plugin.items import cases_of
+from arena_bench.plugin.intent import typed_paths
+from arena_bench.plugin.items import UNLISTED, cases_of, function_id, stands_in
 from arena_bench.plugin.selection import names_of, selects
 from arena_bench.protocol.case import Case
 from arena_bench.protocol.plan import Plan
@@ -22,6 +23,8 @@ class Omissions:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
         self._collected: list[pytest.Item] = []
+        # By function, the stand-ins that their cases have not replaced.
+        self.unlisted: dict[object, pytest.Item] = {}
         self._ran: set[str] = set()
         self._last_failed: Collection[str] = ()
 
@@ -34,7 +37,8 @@ class Omissions:
         self, items: list[pytest.Item]
     ) -> Generator[None, object, object]:
         """Before any plugin has removed one."""
-        self._collected = [item for item in items if cases_of(item)]
+        self._collected += [item for item in items if cases_of(item)]
+        self.unlisted |= {function_id(item): item for item in items if stands_in(item, UNLISTED)}
         if getattr(self.typed, "lf", False):
             failed = self._config.cache.get("cache/lastfailed", {})
             # When none of its failures is among the tests, --lf runs them all.
@@ -57,7 +61,10 @@ class Omissions:
             expected = {case for item in dropped for case in cases_of(item)}
             expected |= {one for one in absent if not by_node and selects(keyword, [one.name])}
         names = [case.name for case in expected.difference(judged)]
-        if plan.awaits_entry_trials and not (keyword.strip() or by_node):
+        lacks_duels = plan.awaits_entry_trials
+        if keyword.strip() or by_node:
+            lacks_duels = any(map(self._selects, self.unlisted.values()))
+        if lacks_duels:
             names.append("test_duel[...]")
         if not names:
             return None
@@ -77,7 +84,6 @@ class Omissions:
         """Whether every case came from a file or node id that was typed, and none from a folder."""
         if getattr(self._config.option, "lf", False) and not self.typed.lf:
             return False  # It narrows a file while it is collected.
-        here = self._config.invocation_params.dir
-        named = {(here / one.partition("::")[0]).resolve() for one in self.typed.file_or_dir}
+        named = typed_paths(self._config, self.typed)
         files = {item.path for item in self._collected}
         return any(path.is_file() for path in named) and all(f.resolve() in named for f in files)

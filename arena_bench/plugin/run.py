@@ -15,8 +15,18 @@ from arena_bench.audit.conclusion import conclude
 from arena_bench.audit.inputs import NO_MODEL, read_inputs
 from arena_bench.audit.output import Output
 from arena_bench.errors import InputError, Problems, RunError
+from arena_bench.options import given_options
 from arena_bench.plugin.display import Display
-from arena_bench.plugin.items import NO_CASE, cases_of, is_ours
+from arena_bench.plugin.intent import asks_for, listing_in, may_be_deselected_whole
+from arena_bench.plugin.items import (
+    NO_CASE,
+    UNLISTED,
+    cases_of,
+    collect_again,
+    function_id,
+    is_ours,
+    stands_in,
+)
 from arena_bench.plugin.judged import Judged
 from arena_bench.plugin.omissions import Omissions
 from arena_bench.plugin.recording import JUDGED, STOPPED_BY, OwnPictures, Recorder
@@ -29,11 +39,16 @@ from arena_bench.reports.outcome import NOT_NEEDED, PAST_THE_CAP, error_report, 
 from arena_bench.reports.report import Report
 from arena_bench.reports.terminal import terminal_summary
 from arena_bench.reports.wording import printable
+from arena_bench.settings import Settings
 from arena_bench.settings_reader import gather_settings
 
 _XDIST = "pytest-xdist (-n) would load the model in every worker. Use --arena-ray local instead."
-_ONLY_LISTING = (
-    "--collect-only is in `addopts` or PYTEST_ADDOPTS, so no case would run. Remove it there."
+_ONLY_LISTING = "{} is in `addopts` or PYTEST_ADDOPTS, so no case would run. Remove it there."
+_NO_AUDIT = "arena-bench: none of its cases is selected, so no audit was run."
+_NOT_SELECTED = (
+    "The command or `gate = true` asks for an audit, but no arena case is selected. Check -k, -m "
+    "and --deselect, also in `addopts`. To run only your other tests, name their folder and give "
+    "no arena option."
 )
 _NO_SUITE = "No arena case was collected. Name the suite, as in `pytest benchmarks --model SPEC`."
 
@@ -47,9 +62,10 @@ class ArenaRun:
         self._fault: str | None = None
         self._omissions = Omissions(config)
         config.pluginmanager.register(self._omissions, "arena-bench-omissions")
-        self._listing = bool(self._omissions.typed.collectonly)
-        if config.option.collectonly and not self._listing:
-            self._problems.add(_ONLY_LISTING)
+        self._config, self._typed = config, self._omissions.typed
+        self.is_listing = bool(listing_in(self._typed))
+        if (listing := listing_in(config.option)) and not self.is_listing:
+            self._problems.add(_ONLY_LISTING.format(listing))
         self.suite_was_found = False
         self._clock = WorkClock()
         self._display = Display(config)
@@ -61,13 +77,16 @@ class ArenaRun:
         self.is_distributed = in_worker or bool(getattr(config.option, "tx", None))
         if self.is_distributed:
             self._problems.add(_XDIST)
+        self._settings, self.is_gate = settings, settings.gate
         self._output: Output | None = None
-        if not self._listing:
-            with self._problems.gather():
-                output = Output(settings.out)
-                config.add_cleanup(output.release)
-                settings, self._output = output.claim(settings), output
-        self._inputs = read_inputs(settings, self._problems)
+        # False while the command may be meant only for the project's other tests.
+        self._is_audit = False
+        self._tests_are_selected = False
+        if given_options(self._typed) or "model" in given or self.is_gate:
+            self._inputs = read_inputs(self._claim(), self._problems)
+        else:
+            settings = Output(settings.out).with_lasting_baseline(settings)
+            self._inputs = read_inputs(settings, self._problems)
         # Listing the cases opens nothing, so these wait until an image is needed.
         self._audit: Audit | None = None
         self._recorder: Recorder | None = None
@@ -88,7 +107,23 @@ class ArenaRun:
         except RunError as error:
             self._fault = str(error)
 
+    def _claim(self) -> Settings:
+        """Voids the last report. Returns the settings, with the baseline's place after that."""
+        self._is_audit = True
+        if not self.is_listing:
+            with self._problems.gather():
+                output = Output(self._settings.out)
+                self._config.add_cleanup(output.release)
+                settings, self._output = output.claim(self._settings), output
+                return settings
+        return self._settings
+
+    def _become_audit(self) -> None:
+        if not self._is_audit and (settings := self._claim()).baseline != self._settings.baseline:
+            self._inputs = read_inputs(settings, self._problems)
+
     def _open(self, kinds: Collection[str]) -> Audit:
+        self._become_audit()
         if not self._audit:
             self._audit = Audit(
                 self._inputs, self._problems, kinds, progress=self._display.progress
@@ -97,6 +132,7 @@ class ArenaRun:
         return self._audit
 
     def refuse(self) -> NoReturn:
+        self._become_audit()
         message = printable(str(self._problems.error()))
         if self._output:
             with suppress(RunError):
@@ -107,17 +143,25 @@ class ArenaRun:
     # Collection
 
     def parametrize(self, metafunc: pytest.Metafunc, fixture: str, kind: str) -> None:
+        if asks_for(metafunc.definition, self._typed):
+            self._become_audit()
         # The duels are the only cases whose ids wait for the Entry Trials.
-        if kind == "duel" and self._must_choose_rosters(metafunc):
+        is_early = not self._tests_are_selected
+        waits = kind == "duel" and is_early and may_be_deselected_whole(metafunc.definition)
+        if kind == "duel" and not waits and self._must_choose_rosters(metafunc):
             with self._guarded():
                 self._open(KINDS).choose_rosters()
         # Opening the audit may have chosen scenes, which makes a new plan.
-        cases = self._inputs.plan.cases(kind) if self._inputs.plan else []
+        plan = self._inputs.plan
+        cases = plan.cases(kind) if plan else []
         given = [one if one.id else pytest.param(one, id=pytest.HIDDEN_PARAM) for one in cases]
+        is_unlisted = not plan or (kind == "duel" and plan.awaits_entry_trials)
+        if is_unlisted and (waits or not self._is_audit):
+            given = [pytest.param(UNLISTED, id=pytest.HIDDEN_PARAM)]
         metafunc.parametrize(fixture, given or [NO_CASE], indirect=True)
 
     def _must_choose_rosters(self, duels: pytest.Metafunc) -> bool:
-        plan, stopped = self._inputs.plan, self._problems.found or self._fault or self._listing
+        plan, stopped = self._inputs.plan, self._problems.found or self._fault or self.is_listing
         if stopped or not (plan and plan.awaits_entry_trials):
             return False
         # Their ids are made of these, and they are marked as benchmarks later.
@@ -135,24 +179,36 @@ class ArenaRun:
         for item in filter(is_ours, items):
             # pytest resets the filters for each case, while a batch is being rendered.
             item.add_marker(pytest.mark.filterwarnings(r"ignore:::diffusers\b"))
-            if any(case.kind in TIMED_KINDS for case in cases_of(item)):
+            if stands_in(item, UNLISTED) or any(c.kind in TIMED_KINDS for c in cases_of(item)):
                 item.add_marker(pytest.mark.benchmark(timer=self._clock.work_seconds))
         try:
-            return (yield)
+            result = yield
         except pytest.UsageError:
             # After a malformed -k or -m, pytest still ends collection with every test selected.
             items.clear()
             raise
+        self._tests_are_selected = True
+        while unlisted := [item for item in items if stands_in(item, UNLISTED)]:
+            self._become_audit()
+            self._omissions.unlisted.pop(function_id(unlisted[0]), None)
+            collect_again(unlisted[0], items)
+        return result
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         plan, ours = self._inputs.plan, [item for item in session.items if is_ours(item)]
         cases = list(dict.fromkeys(case for item in ours for case in cases_of(item)))
         self._display.selected(only_ours=len(ours) == len(session.items))
+        if self.is_listing and not self._typed.collectonly:
+            return  # Fixtures can be listed whatever the settings.
+        if session.items and not ours and not self._is_audit:
+            self._display.say(_NO_AUDIT)
+            return
+        self._become_audit()
         if not (self.suite_was_found or session.testsfailed or self._problems.found):
             self._problems.add(_NO_SUITE)
         runs = ours and not (self._fault or session.testsfailed)
-        if not self._listing and (runs or self._problems.found):
+        if not self.is_listing and (runs or self._problems.found):
             with self._guarded():
                 audit = self._open({case.kind for case in cases})
                 if any(kind_named(case.kind).needs_roster for case in cases):
@@ -164,7 +220,7 @@ class ArenaRun:
             self.refuse()
         if self._fault:
             session.items.clear()
-        if self._listing and plan and plan.awaits_entry_trials:
+        if self.is_listing and plan and plan.awaits_entry_trials:
             self._display.say("The duels follow once the Entry Trials have chosen each roster.")
 
     # Running
@@ -175,6 +231,9 @@ class ArenaRun:
             verdict = self.audit.verdict(case)
         except (RunError, InputError) as error:
             verdict = Verdict("error", str(error))
+            earlier = self._recorder.results.values() if self._recorder else ()
+            if any(result.status == "error" for result in earlier):
+                self._fault = str(error)  # As the run's own finding, it is shown before theirs.
             request.session.shouldfail = "arena-bench cannot get more images"
         if verdict is None or verdict.status == "error":
             request.node.stash[STOPPED_BY] = case, verdict
@@ -202,10 +261,7 @@ class ArenaRun:
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if self._audit:
             self._audit.close()
-        blocked = self._listing and self._inputs.settings.gate
-        if self._output:
-            report = self._finish(self._output, session.exitstatus)
-            blocked = bool(report.findings)
+        blocked = self._output and self._finish(self._output, session.exitstatus).findings
         # A fault empties the session, which pytest takes for an empty selection.
         emptied = self._fault and session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED
         if blocked and (emptied or session.exitstatus == pytest.ExitCode.OK):
@@ -220,7 +276,7 @@ class ArenaRun:
             judged = {result.case for result in results}
             report = conclude(audit, results, self._omissions.unasked(audit.plan, judged))
         else:
-            report = error_report(trouble or _NO_SUITE)
+            report = error_report(trouble or _NOT_SELECTED)
         names = [REPORT_FILE, JUNIT_FILE, SUMMARY_FILE]
         folder = self._inputs.settings.out
         paths = [f"Also in {folder}{os.sep}: {', '.join(names)}"]

@@ -34,6 +34,7 @@ def assert_blocked(project, result):
         ("--deselect=benchmarks/test_3", ["-k", "silent or coverage"]),
         ("--ignore=benchmarks/test_3_silent_trials.py", ["-k", "silent or coverage"]),
         ("--benchmark-skip", ["--lf"]),
+        ("-m 'not benchmark'", ["-k", "test_duel or coverage", "--arena-roster=5"]),
     ],
 )
 def test_cases_lost_to_addopts_block_the_run(project, hidden, typed):

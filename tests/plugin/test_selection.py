@@ -43,9 +43,9 @@ def test_the_gate_refuses_a_selection(project, narrowing, status):
     assert "--arena-gate needs every case" in (project.out / "junit.xml").read_text()
 
 
-def test_a_run_that_only_sets_its_cases_up_is_no_pass(project):
-    assert project.run("clean", "--setup-only", "-k", "entry_trial").ret == 1
-    assert project.report()["verdict"] == "partial"
+def test_a_run_that_only_sets_its_cases_up_is_no_gate(project):
+    assert project.run("clean", "--setup-only", "-k", "entry_trial", "--arena-gate").ret == 1
+    assert not project.out.exists()
 
 
 def test_a_suite_that_was_edited_to_pass_does_not(project):
