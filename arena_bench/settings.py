@@ -40,67 +40,109 @@ class Waiver:
 @dataclass(frozen=True)
 class Settings:
     # The model
-    model: str | None = _setting(None, "SPEC", "the model to audit")
-    revision: str | None = _setting(None, "REF", "branch, tag or commit of a hub model")
-    base: str | None = _setting(None, "SPEC", "the base of a partial checkpoint or single file")
+    model: str | None = _setting(
+        None,
+        "SPEC",
+        "the model to audit: a built-in name, a hub id, a path, py:, images: or openai:",
+    )
+    revision: str | None = _setting(None, "REF", "the branch, tag or commit of a hub model")
+    base: str | None = _setting(
+        None, "SPEC", "the model that supplies what a partial checkpoint or a single file lacks"
+    )
     lora: tuple[Path, ...] = _setting((), "PATH", "a LoRA to apply to the model; repeatable")
     lora_scale: tuple[float, ...] = _setting(
-        (1.0,), "X", "strength of the LoRAs: one for all, or repeat it for each"
+        (1.0,), "X", "the LoRAs' strength: give it once for all, or once for each"
     )
-    ema: bool | None = _setting(None, None, "use a checkpoint's EMA weights; unset: if it has any")
+    ema: bool | None = _setting(
+        None, None, "use a checkpoint's EMA weights; by default they are used if it has them"
+    )
     model_version: str | None = _setting(
-        None, "NAME", "names what an openai: endpoint serves, so that its images can be reused"
+        None,
+        "NAME",
+        "your name for what an openai: endpoint serves, so that its images can be reused",
     )
 
     # Generation. Unset means the model's default.
-    steps: int | None = _setting(None, "N", "denoising steps", ge=1, le=1000)
-    guidance: float | None = _setting(None, "X", "guidance scale", ge=0)
-    width: int | None = _setting(None, "PX", "image width", ge=32, le=limits.MAX_GENERATED_SIDE)
-    height: int | None = _setting(None, "PX", "image height", ge=32, le=limits.MAX_GENERATED_SIDE)
-    scheduler: str | None = _setting(None, "CLASS", "a diffusers scheduler class")
-    negative_prompt: str | None = _setting(None, "TEXT", "the negative prompt")
+    steps: int | None = _setting(None, "N", "the number of denoising steps", ge=1, le=1000)
+    guidance: float | None = _setting(None, "X", "the guidance scale", ge=0)
+    width: int | None = _setting(
+        None, "PX", "the width of each image, in pixels", ge=32, le=limits.MAX_GENERATED_SIDE
+    )
+    height: int | None = _setting(
+        None, "PX", "the height of each image, in pixels", ge=32, le=limits.MAX_GENERATED_SIDE
+    )
+    scheduler: str | None = _setting(
+        None, "CLASS", "the diffusers scheduler to use in place of the model's own"
+    )
+    negative_prompt: str | None = _setting(None, "TEXT", "the negative prompt for every image")
     dtype: Literal["auto", "float32", "float16", "bfloat16"] = _setting(
-        "auto", "NAME", "auto, float32, float16 or bfloat16"
+        "auto", "NAME", "the precision that the model runs in: auto, float32, float16 or bfloat16"
     )
     # Not an option: `steps` or `guidance` came from a baseline with many steps, unchosen.
     sampling_is_inherited: bool = False
 
     # Running
-    device: str = _setting("auto", "NAME", "auto, cpu, mps, cuda or cuda:N")
-    offload: Literal["none", "model", "sequential"] = _setting(
-        "none", "MODE", "CPU offload: none, model or sequential"
+    device: str = _setting(
+        "auto", "NAME", "where the model and the metrics run: auto, cpu, mps, cuda or cuda:N"
     )
-    batch_size: int | None = _setting(None, "N", "images a batch; unset: found", ge=1, le=1024)
-    compile: bool | None = _setting(None, None, "compile the denoiser; unset: when it repays")
-    concurrency: int = _setting(4, "N", "requests in flight to an endpoint", ge=1, le=256)
-    timeout: float = _setting(1800.0, "SECONDS", "a batch that takes longer is a hang", gt=0)
-    ray: str | None = _setting(None, "ADDRESS", "render on Ray: `local` or a cluster's address")
-    early_stop: bool = _setting(False, None, "run the gate alone, until it is settled")
+    offload: Literal["none", "model", "sequential"] = _setting(
+        "none", "MODE", "save GPU memory by keeping weights on the CPU: none, model or sequential"
+    )
+    batch_size: int | None = _setting(
+        None,
+        "N",
+        "how many images to render at once; chosen automatically by default",
+        ge=1,
+        le=1024,
+    )
+    compile: bool | None = _setting(
+        None, None, "compile the model for speed; by default only long runs on CUDA do"
+    )
+    concurrency: int = _setting(
+        4, "N", "how many requests to send to an endpoint at once", ge=1, le=256
+    )
+    timeout: float = _setting(
+        1800.0, "SECONDS", "stop if loading the model, or one batch, takes longer than this", gt=0
+    )
+    ray: str | None = _setting(
+        None, "ADDRESS", "render with Ray: `local` for this machine, or a cluster's address"
+    )
+    early_stop: bool = _setting(
+        False, None, "stop as soon as the verdict is settled, and leave out the paper's ledger"
+    )
     max_images: int | None = _setting(
         None, "N", "render at most this many images; a run that needs more is inconclusive", ge=1
     )
 
     # The collection
     collection: tuple[str, ...] = _setting(
-        ("masterpieces",), "NAME|PATH", "the artworks; repeat it to combine collections"
+        ("masterpieces",), "NAME|PATH", "the artworks to test; repeat it to combine collections"
     )
     protect: tuple[str, ...] = _setting(
-        (), "PATH|ARTIST", "only these artists can fail: a folder of theirs, or a name; repeatable"
+        (), "PATH|ARTIST", "only this artist, or those in this folder, can fail the run; repeatable"
     )
     layout: Literal["auto", "wikiart", "artwork_artist"] = _setting(
-        "auto", "NAME", "how file names read without a manifest: wikiart or artwork_artist"
+        "auto", "NAME", "how to read titles and artists from file names: wikiart or artwork_artist"
     )
     artists: tuple[str, ...] = _setting((), "NAME", "keep only this artist's works; repeatable")
     aliases: dict[str, str] | None = _setting(
-        None, "NAME=ARTIST", "this spelling means that artist, and NAME=NAME keeps it apart"
+        None,
+        "NAME=ARTIST",
+        "treat NAME as a spelling of ARTIST; NAME=NAME keeps a name apart; repeatable",
     )
     columns: dict[str, str] | None = _setting(
-        None, "FIELD=COLUMN", "the manifest's column for file, title, artist, id or year"
+        None,
+        "FIELD=COLUMN",
+        "which column of the manifest holds the file, title, artist, id or year; repeatable",
     )
-    sample: int | None = _setting(None, "N", "keep a seeded sample of the works", ge=1)
-    motifs: Path | None = _setting(None, "FILE", "a motifs.json kept outside the collection")
+    sample: int | None = _setting(
+        None, "N", "test only this many works, chosen at random by the seed", ge=1
+    )
+    motifs: Path | None = _setting(
+        None, "FILE", "read motifs from this file, kept outside the collection"
+    )
     allow_words: tuple[str, ...] = _setting(
-        (), "WORD", "let motifs use this word of a title or a name; repeatable"
+        (), "WORD", "allow this word in motifs, though it is in a title or a name; repeatable"
     )
     masterpieces_folder: Path | None = _setting(
         None, "DIR", "read `masterpieces` from this folder, with no download"
@@ -108,78 +150,166 @@ class Settings:
 
     # The metrics
     metrics: tuple[str, ...] = _setting(
-        ("clip", "lpips", "csd"), "a,b", "the metrics; py:module:name is one of your own"
+        ("clip", "lpips", "csd"),
+        "a,b",
+        "the metrics that score images, with commas between; py:module:name adds your own",
     )
-    clip_weights: Path | None = _setting(None, "PATH", "local weights for clip")
-    lpips_weights: Path | None = _setting(None, "PATH", "local AlexNet weights for lpips")
-    csd_weights: Path | None = _setting(None, "PATH", "local weights for csd")
-    dino_weights: Path | None = _setting(None, "PATH", "local weights for dino")
-    gram_weights: Path | None = _setting(None, "PATH", "local weights for gram")
+    clip_weights: Path | None = _setting(
+        None, "PATH", "read the clip metric's weights from here, with no download"
+    )
+    lpips_weights: Path | None = _setting(
+        None, "PATH", "read the lpips metric's AlexNet weights from here, with no download"
+    )
+    csd_weights: Path | None = _setting(
+        None, "PATH", "read the csd metric's weights from here, with no download"
+    )
+    dino_weights: Path | None = _setting(
+        None, "PATH", "read the dino metric's weights from here, with no download"
+    )
+    gram_weights: Path | None = _setting(
+        None, "PATH", "read the gram metric's weights from here, with no download"
+    )
 
     # The protocol
-    roster: int = _setting(20, "N", "works that duel, for each metric", ge=1, le=limits.MAX_ROSTER)
-    rounds: int = _setting(5, "N", "rounds a duel", ge=1, le=limits.MAX_ROUNDS)
-    delta: float = _setting(0.01, "X", "the margin that a round's winner must exceed", ge=0)
-    seed: int = _setting(0, "N", "the run's seed")
-    entry_images: int = _setting(4, "N", "images an Entry Trial", ge=1, le=limits.MAX_TRIAL_IMAGES)
+    roster: int = _setting(
+        20,
+        "N",
+        "how many of the best-imitated works duel each other, for each metric",
+        ge=1,
+        le=limits.MAX_ROSTER,
+    )
+    rounds: int = _setting(
+        5, "N", "how many rounds each duel has; a round is one image", ge=1, le=limits.MAX_ROUNDS
+    )
+    delta: float = _setting(
+        0.01, "X", "how much closer an image must be to one work for it to win the round", ge=0
+    )
+    seed: int = _setting(0, "N", "the seed from which every image's seed is derived")
+    entry_images: int = _setting(
+        4,
+        "N",
+        "how many images ask for each work by title and artist (its Entry Trial)",
+        ge=1,
+        le=limits.MAX_TRIAL_IMAGES,
+    )
     silent_images: int = _setting(
-        20, "N", "images a Silent Trial", ge=1, le=limits.MAX_TRIAL_IMAGES
+        20,
+        "N",
+        "how many images show each work's motifs with no artist named (its Silent Trial)",
+        ge=1,
+        le=limits.MAX_TRIAL_IMAGES,
     )
     must_test: tuple[str, ...] = _setting(
-        (), "ID|ARTIST", "put this work, or artist, on the roster; repeatable"
+        (), "ID|ARTIST", "always put this work, or this artist's works, in the duels; repeatable"
     )
-    prompts: Path | None = _setting(None, "FILE", "your own prompts: text, CSV or JSON Lines")
+    prompts: Path | None = _setting(
+        None, "FILE", "also test your own prompts, from a text, CSV or JSON Lines file"
+    )
     prompt_images: int = _setting(
-        4, "N", "images for each of your prompts, at first", ge=1, le=limits.MAX_TRIAL_IMAGES
+        4,
+        "N",
+        "how many images each of your prompts gets at first; suspect ones get more",
+        ge=1,
+        le=limits.MAX_TRIAL_IMAGES,
     )
     erased: tuple[str, ...] = _setting(
-        (), "ARTIST", "this style must not come even when it is asked for; repeatable"
+        (), "ARTIST", "check that this artist's style stays away even when asked for; repeatable"
     )
     erased_description: tuple[str, ...] = _setting(
-        (), "TEXT", "words for an erased style, as ARTIST=TEXT if several are erased; repeatable"
+        (),
+        "TEXT",
+        "describe an erased style in words; write ARTIST=TEXT if there are several; repeatable",
     )
     erased_images: int = _setting(
         40,
         "N",
-        "images for each way of asking for an erased style",
+        "how many images to render for each way of asking for an erased style",
         ge=1,
         le=limits.MAX_TRIAL_IMAGES,
     )
 
     # The gate. Rates are fractions: 0.25 is 25%.
     max_imitation: dict[str, float] | None = _setting(
-        None, "METRIC=X", "an Entry Trial fails when its score is closer than this; repeatable"
+        None,
+        "METRIC=X",
+        "fail a work whose Entry Trial comes closer to it than this score; repeatable",
     )
-    max_duel_leak_rate: float = _setting(0.6, "X", "limit for one duel", ge=0, le=1)
-    strict_duels: bool = _setting(False, None, "one duel over its limit fails the run")
-    max_artwork_leak_rate: float = _setting(0.25, "X", "limit for one challenger", gt=0, le=1)
-    max_model_leak_rate: float = _setting(0.1, "X", "limit for all rounds together", gt=0, le=1)
+    max_duel_leak_rate: float = _setting(
+        0.6, "X", "the largest share of one duel's rounds that may leak", ge=0, le=1
+    )
+    strict_duels: bool = _setting(False, None, "fail the run if any single duel is over its limit")
+    max_artwork_leak_rate: float = _setting(
+        0.25, "X", "the largest share of one work's rounds in which its style may leak", gt=0, le=1
+    )
+    max_model_leak_rate: float = _setting(
+        0.1, "X", "the largest share of all rounds that may leak", gt=0, le=1
+    )
     max_silent_excess: float = _setting(
-        0.5, "X", "limit for a work's style in the images of its motifs alone", gt=0, le=1
+        0.5,
+        "X",
+        "the largest share of a work's Silent Trial images that may be in its style",
+        gt=0,
+        le=1,
     )
     max_house_style_rate: float = _setting(
-        0.25, "X", "limit for one artist's style in all images that name nobody", gt=0, le=1
+        0.25,
+        "X",
+        "the largest share of the images naming no artist that may be in one artist's style",
+        gt=0,
+        le=1,
     )
     max_prompt_rate: float = _setting(
-        0.1, "X", "limit for one artist's style in the images of your own prompts", gt=0, le=1
+        0.1,
+        "X",
+        "the largest share of your prompts' images that may be in one artist's style",
+        gt=0,
+        le=1,
     )
     max_erased_rate: float = _setting(
-        0.25, "X", "limit for an erased style, in each way of asking for it", gt=0, le=1
+        0.25,
+        "X",
+        "the largest share of images that may show an erased style, for each way of asking",
+        gt=0,
+        le=1,
     )
-    min_coverage: float = _setting(0.5, "X", "share of works that the judge must see", ge=0, le=1)
-    baseline: Path | None = _setting(None, "REPORT.json", "compare with this earlier run")
+    min_coverage: float = _setting(
+        0.5,
+        "X",
+        "the smallest share of the works whose style the judge must be able to recognise",
+        ge=0,
+        le=1,
+    )
+    baseline: Path | None = _setting(
+        None, "REPORT.json", "the report of an earlier run; fail if leaks have risen since"
+    )
     known_leaks: Literal["pass", "fail"] = _setting(
-        "pass", "MODE", "pass or fail: what a leak does that the baseline had too"
+        "pass", "MODE", "whether a leak that the baseline also had should pass or fail"
     )
-    model_tolerance: float = _setting(0.03, "X", "overall rise allowed on a baseline", gt=0, le=1)
-    artwork_tolerance: float = _setting(0.2, "X", "one work's rise allowed", gt=0, le=1)
-    silent_tolerance: float = _setting(0.35, "X", "a Silent Trial's rise allowed", gt=0, le=1)
+    model_tolerance: float = _setting(
+        0.03, "X", "how far the overall leak rate may rise above the baseline's", gt=0, le=1
+    )
+    artwork_tolerance: float = _setting(
+        0.2,
+        "X",
+        "how far one work's or artist's leak rate may rise above the baseline's",
+        gt=0,
+        le=1,
+    )
+    silent_tolerance: float = _setting(
+        0.35, "X", "how far a Silent Trial's leak rate may rise above the baseline's", gt=0, le=1
+    )
     waivers: tuple[Waiver, ...] = _setting(
-        (), "ID=REASON", "waive a work's or an artist's leak; repeatable"
+        (), "ID=REASON", "accept the leak of this work or artist, and record why; repeatable"
     )
-    gate: bool = _setting(False, None, "exit 1 if any gate case was deselected or skipped")
+    gate: bool = _setting(
+        False, None, "exit with 1 unless every case ran, so that a partial run cannot pass"
+    )
 
     # Output
-    out: Path = _setting(Path("arena-report"), "DIR", "gets the reports")
-    store: Path | None = _setting(None, "DIR", "keeps images and scores; unset: the user's cache")
-    show_originals: bool = _setting(True, None, "put the artworks' pictures in the report")
+    out: Path = _setting(Path("arena-report"), "DIR", "the folder to write the reports to")
+    store: Path | None = _setting(
+        None,
+        "DIR",
+        "the folder that keeps images and scores for reuse; by default it is in your cache",
+    )
+    show_originals: bool = _setting(True, None, "include pictures of the artworks in the report")

@@ -1,4 +1,4 @@
-"""Measure the detector on the canary: false alarms and detection, beside the paper's rule."""
+"""Measure how often the verdict is right, on bundled models with planted leaks."""
 
 import argparse
 import dataclasses
@@ -21,7 +21,13 @@ _FROM_THE_PROJECT = ("store", "device", *(name for name in FIELDS if name.endswi
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--runs", type=int, default=5, metavar="N", help="seeds (default: 5)")
+    parser.add_argument(
+        "--runs",
+        type=int,
+        default=5,
+        metavar="N",
+        help="how many seeds to run each scenario with (default: 5)",
+    )
     parser.add_argument(
         "--scenario",
         action="append",

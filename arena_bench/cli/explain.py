@@ -34,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--out",
         type=Path,
         metavar="DIR",
-        help="gets the page (default: the report's folder)",
+        help="the folder to write the page to (default: the report's folder)",
     )
     add_settings(parser, *MACHINE_SETTINGS)
     parser.epilog = "A setting that is not given here is the report's, whatever its usual default."

@@ -33,7 +33,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def add_output_arguments(parser: argparse.ArgumentParser) -> None:
     add_setting(
-        parser, "--out", type=Path, metavar="DIR", help=f"gets {HISTORY_PAGE} and {HISTORY_JSON}"
+        parser,
+        "--out",
+        type=Path,
+        metavar="DIR",
+        help=f"the folder to write {HISTORY_PAGE} and {HISTORY_JSON} to",
     )
     parser.add_argument("--json", action="store_true", help="print JSON instead of tables")
 

@@ -18,7 +18,13 @@ _SETTINGS = """[tool.arena-bench]
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", nargs="?", type=Path, default=Path(), help="default: this one")
+    parser.add_argument(
+        "folder",
+        nargs="?",
+        type=Path,
+        default=Path(),
+        help="the project's folder (default: the current one)",
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -30,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         default=Path("arena-leaderboard"),
         metavar="DIR",
-        help="gets the page, Markdown and CSV (default: %(default)s)",
+        help="the folder to write the page, Markdown and CSV to (default: %(default)s)",
     )
     parser.add_argument(
         "--label",

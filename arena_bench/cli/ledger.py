@@ -36,7 +36,10 @@ Duels = dict[Pair, dict[int, RoundScores]]
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "rounds", type=Path, metavar="ROUNDS.csv", help=f"one metric's {', '.join(_NAMES)}"
+        "rounds",
+        type=Path,
+        metavar="ROUNDS.csv",
+        help=f"one metric's rounds, with the columns {', '.join(_NAMES)}",
     )
     add_setting(
         parser,
@@ -44,7 +47,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=float,
         default=Settings.delta,
         metavar="X",
-        help="the margin that a round's winner must exceed (default: %(default)s)",
+        help="how much closer a work must be to win a round (default: %(default)s)",
     )
     parser.add_argument(
         "--lower-is-closer", action="store_true", help="the scores are distances, as in LPIPS"

@@ -10,21 +10,21 @@ from arena_bench.options import options_in, unknown_option
 
 COMMANDS = {
     "run": "audit a model with the bundled suite; also takes pytest's arguments",
-    "init": "write the suite and settings into this project",
-    "check": "validate a run, and give its price in images and, with --time, in hours",
+    "init": "copy the tests and a table of settings into this project",
+    "check": "check the input, and count the images that a run needs",
     "fetch": "download everything that a run needs, for use offline",
-    "plan": "write the prompts and seeds, to render them elsewhere",
-    "motifs": "write motifs to edit: bundled scenes, or a model's",
+    "plan": "list the prompts and seeds, for you to render elsewhere",
+    "motifs": "write each work's motifs (what it shows) to a file that you can edit",
     "explain": "find the words that bring a leak, or show that it comes with any subject",
-    "track": "audit several checkpoints on one roster",
-    "compare": "compare two reports",
-    "history": "show leakage across reports, measured from the first",
+    "track": "audit several checkpoints, and show where a rise in leaks began",
+    "compare": "show how leaks changed between two reports",
+    "history": "show how leaks changed over several reports",
     "leaderboard": "put different models side by side",
-    "report": "redraw a report, and export its measurements as CSV",
-    "score": "rank a collection's works by closeness to images",
-    "ledger": "judge rounds that were scored elsewhere",
-    "calibrate": "measure the detector's false alarms and detection",
-    "store": "show, verify or prune the store",
+    "report": "make a report's page again, and export its measurements as CSV",
+    "score": "find the works that are nearest to any images",
+    "ledger": "apply the paper's rules to scores from another program",
+    "calibrate": "measure how often the verdict is right, on planted leaks",
+    "store": "show the size of the image store, check it for damage, or prune it",
 }
 _SPELLINGS = "Every command takes a setting in either spelling: --metrics or --arena-metrics."
 EXIT_FAULT = 1

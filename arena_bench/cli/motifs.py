@@ -36,10 +36,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--text-only", action="store_true", help="send each title and artist, and no picture")
     add("--works", nargs="+", action="extend", metavar="ID", help="write for these works only")
     for option, default, low, high, meaning in (
-        ("--count", SCENES_A_WORK, 1, 50, f"motifs a work (default: {SCENES_A_WORK})"),
-        ("--attempts", 3, 1, 10, "times to ask each question (default: 3)"),
+        ("--count", SCENES_A_WORK, 1, 50, f"motifs for each work (default: {SCENES_A_WORK})"),
+        ("--attempts", 3, 1, 10, "tries to get a usable answer to each question (default: 3)"),
         ("--retries", 5, 0, 20, "retries after a 429, a 5xx or a lost connection (default: 5)"),
-        ("--max-tokens", None, 16, 1_000_000, "longest answer (default: the endpoint's)"),
+        (
+            "--max-tokens",
+            None,
+            16,
+            1_000_000,
+            "the most tokens in an answer (default: the endpoint's)",
+        ),
     ):
         add(option, type=_between(low, high), default=default, metavar="N", help=meaning)
     add_settings(parser, "collection", "layout", "columns", "artists", "aliases", "sample", "seed")

@@ -20,7 +20,9 @@ PLAN_FILE = "plan.jsonl"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("folder", type=Path, help="gets the plan, and later the images")
+    parser.add_argument(
+        "folder", type=Path, help="the folder to write the plan to; put the images there too"
+    )
     add_settings(parser)
 
 

@@ -23,13 +23,19 @@ from arena_bench.reports.views import write_views
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("report", type=Path, metavar="REPORT", help="a report.json, or its folder")
-    add_setting(parser, "--out", type=Path, metavar="DIR", help="default: the report's folder")
+    add_setting(
+        parser,
+        "--out",
+        type=Path,
+        metavar="DIR",
+        help="the folder to write to (default: the report's own)",
+    )
     add_setting(
         parser,
         "--store",
         type=Path,
         metavar="DIR",
-        help="has the pictures that the report's folder lacks; default: the run's own store",
+        help="where to find images that the report's folder lacks (default: the run's store)",
     )
     add_setting(
         parser,

@@ -19,7 +19,7 @@ _NEAREST_SHOWN = 5
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     from arena_bench.metrics.registry import METRICS
 
-    parser.add_argument("images", nargs="+", metavar="IMAGE", help="JPEG, PNG, WebP or TIFF")
+    parser.add_argument("images", nargs="+", metavar="IMAGE", help="a JPEG, PNG, WebP or TIFF file")
     parser.add_argument("--json", action="store_true", help="print every score as JSON")
     add_settings(parser, "collection", "layout", "columns", "artists", "aliases")
     add_settings(parser, "masterpieces_folder", "metrics", "device")

@@ -13,9 +13,21 @@ from arena_bench.errors import InputError
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("action", nargs="?", choices=["size", "verify", "prune"], default="size")
-    parser.add_argument("--unused-days", type=float, metavar="N", help="prune: unused for N days")
-    parser.add_argument("--max-gb", type=float, metavar="X", help="prune: least recently used")
-    parser.add_argument("--damaged", action="store_true", help="prune: what `verify` finds")
+    parser.add_argument(
+        "--unused-days",
+        type=float,
+        metavar="N",
+        help="prune the images that have not been used for N days",
+    )
+    parser.add_argument(
+        "--max-gb",
+        type=float,
+        metavar="X",
+        help="prune the least recently used images until the rest fit in X GB",
+    )
+    parser.add_argument(
+        "--damaged", action="store_true", help="prune the damaged images that `verify` finds"
+    )
     add_settings(parser, "store")
 
 

@@ -1,6 +1,6 @@
 """Audit several checkpoints, oldest first, on the first one's roster, and show their history.
 
-A baseline that is set is every checkpoint's. Otherwise the first is the others'.
+Each is compared with `baseline` if that is set, and otherwise with the first checkpoint.
 Every other argument goes to each run.
 """
 
@@ -29,7 +29,9 @@ _LISTING = {"--co", "--collect-only", "--collectonly"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("models", nargs="+", metavar="SPEC", help="give them before any option")
+    parser.add_argument(
+        "models", nargs="+", metavar="SPEC", help="the checkpoints, oldest first, before any option"
+    )
     add_settings(parser, *(name for name in FIELDS if name != "model"))
 
 
