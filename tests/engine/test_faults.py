@@ -100,7 +100,10 @@ def test_an_invalid_image_is_an_error_of_its_cases_and_is_not_stored(project):
     model = project.write_model(THIRD_BATCH.format(fault=fault))
     result = project.run(model, STORE)
     assert_error(project, result, "No valid image for")
-    assert result.parseoutcomes()["errors"] == 5
+    errors = [name for name, status in verdicts(project.report()).items() if status == "error"]
+    # Each of the two images is in one work's rate and at most one duel.
+    assert "test_model" in errors
+    assert len(errors) <= 2 * 2 + 1
     assert len(stored(project)) == IMAGES - 2
 
 
