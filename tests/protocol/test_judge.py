@@ -139,6 +139,18 @@ def test_a_lone_works_subject_is_measured_on_announced_rounds_from_any_panel(mon
     assert world.rendered.keys() <= {need.shot for need in referee.plan.needs_of([case])}
 
 
+@pytest.mark.parametrize("count", [16, 48])
+def test_a_work_unlike_its_unknown_artists_others_is_judged_by_its_own_picture(count):
+    """Of six works by an artist, the judge has not learned the last."""
+    works = make_works(count, 8)
+    last = referee_for(World(works), roster=count).plan.schedule.works_by["Artist 0"][-1]
+    one = frozenset({last})
+    leaky, clean = Plant(one, 0.5, silent=True, unknown=one), Plant(unknown=one)
+    for plant, status in ((leaky, "fail"), (clean, "pass")):
+        world = World(works, plant, noise=NO_COPIES, apart=last)
+        assert statuses(world, last, ["clip", "gram"]) == [status, status]
+
+
 class TwinOriginals(World):
     """Every original is the same picture, so they tell no artist from another."""
 

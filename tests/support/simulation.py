@@ -59,10 +59,20 @@ class World:
     Every motif has its painting's subject. `leaks(challenger, seed)` overrides the plant's choice
     of duel rounds. `noise` is against 1 for a style, and another `checkpoint` draws other noise.
     With `room` for more works and artists, collections of two sizes have vectors of one length.
+    The work `apart` has a style of its own, and not its artist's.
     """
 
     def __init__(
-        self, works, plant=None, *, leaks=None, noise=0.6, checkpoint=0, missing=None, room=0
+        self,
+        works,
+        plant=None,
+        *,
+        leaks=None,
+        noise=0.6,
+        checkpoint=0,
+        missing=None,
+        room=0,
+        apart=None,
     ):
         self.works, self.noise, self.checkpoint = works, noise, checkpoint
         plant = plant or Plant()
@@ -74,6 +84,7 @@ class World:
         self._subject = {work.id: place for place, work in enumerate(works)}
         artists = sorted({work.artist for work in works})
         self._style = {artist: len(works) + n for n, artist in enumerate(artists)}
+        self._apart = apart
         self._size = max(room, len(works) + len(artists)) + PLAIN_STYLES + SPARE_DIMENSIONS
         self._originals, self._measured = {}, {}
 
@@ -83,8 +94,11 @@ class World:
         vector = drawn.copy()
         for subject, style, weight in layers:
             vector[self._subject[subject.id]] += weight * SUBJECT_WEIGHTS.get(metric, 0.3)
-            vector[self._style[style.artist] if style else plain] += weight
+            vector[self._dimension_of(style) if style else plain] += weight
         return vector / np.linalg.norm(vector)
+
+    def _dimension_of(self, style):
+        return -1 if style.id == self._apart else self._style[style.artist]
 
     def _original(self, metric, work):
         if (metric, work) not in self._originals:

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from arena_bench.protocol.judge.names import NOBODY, Names
-from arena_bench.protocol.judge.originals import ArtistLikeness
+from arena_bench.protocol.judge.originals import ArtistLikeness, Gauge
 from arena_bench.protocol.judge.panel import Panel
-from arena_bench.protocol.judge.reader import SAID, Answers, Mask, Matrix
+from arena_bench.protocol.judge.reader import SAID, STRICT, Answers, Mask, Matrix
 from arena_bench.protocol.judge.sight import SeenImage, Sight, vectors_of
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.records import says_yes
@@ -20,6 +20,8 @@ _FEWEST_TO_GO_BY = 4
 # share of its silent images is clearly like the originals.
 _RESISTS_NAMES = 0.8
 _OFTEN_ALIKE = 0.4
+# The share of a work's views that its artist's other works must find, to stand in for it.
+_VIEWS_FOUND = 0.5
 # As a share of the distance from the work that its motifs' images usually keep.
 _COPY_DISTANCE = 0.4
 
@@ -61,13 +63,10 @@ class Hearing:
         vectors, fold = vectors_of(images), names.fold(self._motif_artist)
         readings, asked, own = fold.read(vectors), names.label[defender], names.label[self._artist]
         by_names = self.panel.leaks_by_names(fold, readings, asked, own, self._artist)
-        likeness = self._likeness(vectors)
-        by_originals = self.panel.is_like(likeness, self._artist, self._resists_names)
+        by_originals = self._is_like(vectors, self._resists_names)
         if fold.differs_from_nobody(asked):
             by_originals &= fold.nearest_artist(readings) != asked
-        return self._calls(
-            images, by_names, by_originals, fold.position(readings, asked, own), likeness
-        )
+        return self._calls(images, by_names, by_originals, fold.position(readings, asked, own))
 
     def of_silent_images(self, images: Sequence[SeenImage]) -> list[Call]:
         vectors, fold = vectors_of(images), self.panel.names.fold(self._motif_artist)
@@ -86,11 +85,8 @@ class Hearing:
                     readings, self.panel.names.label[house], own
                 )
         suspected = self._shares_subject and (self._resists_names or self._is_often_alike)
-        likeness = self._likeness(vectors)
-        by_originals = self.panel.is_like(likeness, self._artist, suspected)
-        return self._calls(
-            images, by_names, by_originals, fold.position(readings, NOBODY, own), likeness
-        )
+        by_originals = self._is_like(vectors, suspected)
+        return self._calls(images, by_names, by_originals, fold.position(readings, NOBODY, own))
 
     def _calls(
         self,
@@ -98,10 +94,10 @@ class Hearing:
         by_names: Answers,
         by_originals: Answers,
         positions: Matrix,
-        likeness: ArtistLikeness,
     ) -> list[Call]:
         """The names count where the model knows this one. A copy counts for every witness."""
         known, copies = self._artist in self.panel.standing, self._copies(images)
+        likeness = self._likeness(vectors_of(images))
         if self.panel.standing.get(self._artist) == "doubtful":
             by_names = by_names | by_originals
         by_names = by_names | self.panel.is_unmistakable(likeness, self._artist)
@@ -157,25 +153,50 @@ class Hearing:
         silent = vectors_of(
             self._sight.most_of(self._plan.references.silent_sample(self._work, decides))
         )
-        return bool(
-            self.panel.is_like(self._likeness(silent), self._artist)[SAID].mean() >= _OFTEN_ALIKE
-        )
+        return bool(self._is_like(silent)[SAID].mean() >= _OFTEN_ALIKE)
+
+    def _is_like(self, vectors: Matrix, suspected: bool = False) -> Answers:
+        like = self.panel.is_like(self._likeness(vectors), self._artist, suspected)
+        if self._stands_apart:
+            like |= self.panel.is_like(self._likeness_to_the_work(vectors), self._artist, suspected)
+        return like
+
+    @cached_property
+    def _stands_apart(self) -> bool:
+        """Whether its artist's other works would miss even the work itself, and so its style."""
+        decides = self.panel.asks_originals(self._artist)
+        if not (decides and self._shares_subject and self._has_others):
+            return False
+        found = self.panel.is_like(self._likeness(self._views), self._artist)[STRICT]
+        return bool(found.mean() < _VIEWS_FOUND)
+
+    @property
+    def _has_others(self) -> bool:
+        return len(self._plan.schedule.works_by[self._artist]) > 1
 
     def _likeness(self, vectors: Matrix) -> ArtistLikeness:
-        """To the artist's other works or, if there are none, less what the subject explains."""
+        """To the artist's works, without the one whose motifs these are if there are others."""
         if not self._shares_subject:
             return self.panel.originals.likeness(vectors)
-        if len(self._plan.schedule.works_by[self._artist]) > 1:
+        if self._has_others:
             return self.panel.originals.likeness(vectors, without=self._work)
-        likeness = self.panel.originals.likeness(vectors)
+        return self._likeness_to_the_work(vectors)
+
+    def _likeness_to_the_work(self, vectors: Matrix) -> ArtistLikeness:
+        """Less what its subject explains."""
+        likeness = self._gauge_of_the_work(vectors)
         likeness.relative[:, self._label] -= self._subject_pull
         return likeness
+
+    @cached_property
+    def _gauge_of_the_work(self) -> Gauge:
+        return self.panel.with_only(self._work).gauge()
 
     @cached_property
     def _subject_pull(self) -> float:
         pulls = [0.0, self.panel.subject_pull(self._artist)]
         if self._obedient:
-            likeness = self.panel.originals.likeness(vectors_of(self._obedient))
+            likeness = self._gauge_of_the_work(vectors_of(self._obedient))
             pulls.append(float(likeness.relative[:, self._label].mean()))
         return max(pulls)
 

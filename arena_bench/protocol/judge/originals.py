@@ -1,7 +1,7 @@
 """The second witness: the artworks themselves. It is weak for one image and strong for many."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +26,9 @@ class ArtistLikeness(NamedTuple):
     absolute: Matrix
 
 
+Gauge = Callable[[Matrix], ArtistLikeness]
+
+
 class Originals:
     def __init__(
         self,
@@ -43,7 +46,7 @@ class Originals:
         self._unrelated = np.array(
             [[a not in (name, artist_of(one.scene.work)) for a in named] for name, one in images]
         )
-        self._gauge = cache(self._learn)
+        self._gauges: dict[str | None, Gauge] = {}
         self._every = np.ones(len(self._labels), bool)
 
     @cached_property
@@ -54,7 +57,13 @@ class Originals:
 
     def likeness(self, vectors: Matrix, without: str | None = None) -> ArtistLikeness:
         """`without` is a work whose motifs these images show, and so may share its subject."""
-        return self._gauge(without if without in self._works else None)(vectors)
+        return self.gauge(without if without in self._works else None)(vectors)
+
+    def gauge(self, without: str | None = None) -> Gauge:
+        """It holds none of the pictures, and so is small enough to keep one for each work."""
+        if without not in self._gauges:
+            self._gauges[without] = self._learn(without)
+        return self._gauges[without]
 
     def found_again(self, artist: str) -> Mask:
         """For each view of this artist's originals, whether the other views would place it."""
@@ -67,7 +76,7 @@ class Originals:
         placed: Mask = readings.argmax(1) == self._labels
         return placed
 
-    def _learn(self, without: str | None) -> Callable[[Matrix], ArtistLikeness]:
+    def _learn(self, without: str | None) -> Gauge:
         kept = self._works != without
         reader = self._examples.reader(kept)
         reading, _ = _moments(reader.read(self._references), self._unrelated)

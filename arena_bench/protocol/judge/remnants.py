@@ -88,7 +88,7 @@ class Remnants:
 class _AskedHearing(Hearing):
     """Its work may have no motifs, and bring its subject by its title alone."""
 
-    _is_often_alike = False
+    _is_often_alike = _stands_apart = False
 
     def of_asked_images(
         self, images: Sequence[SeenImage], lenders: Sequence[str]
@@ -108,8 +108,7 @@ class _AskedHearing(Hearing):
     def _likeness(self, vectors: Matrix) -> ArtistLikeness:
         """An artist's other works may share this one's subject, so that is subtracted too."""
         likeness = super()._likeness(vectors)
-        several = len(self._plan.schedule.works_by[self._artist]) > 1
-        if self._shares_subject and several and self._obedient:
+        if self._shares_subject and self._has_others and self._obedient:
             pull = super()._likeness(vectors_of(self._obedient)).relative[:, self._label].mean()
             likeness.relative[:, self._label] -= max(0.0, float(pull))
         return likeness
