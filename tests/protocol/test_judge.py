@@ -106,6 +106,12 @@ def test_a_house_style_names_its_artist_and_no_work_of_another():
     assert next(one for one in report.cases if one.name == finding.case).evidence
 
 
+def test_plain_images_do_not_count_towards_a_house_style():
+    referee = referee_for(World(WORKS, Plant(house="w02", house_share=0.5)))
+    rate = referee.verdict(Case("house_style", artist="Artist 2")).rate
+    assert 0.4 < rate.value < 0.7
+
+
 # Enough that no image is a near copy of its work, which would count whatever else is said.
 NO_COPIES = 1.2
 

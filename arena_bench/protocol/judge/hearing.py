@@ -9,7 +9,7 @@ import numpy as np
 from arena_bench.protocol.judge.names import NOBODY, Names
 from arena_bench.protocol.judge.originals import ArtistLikeness, Gauge
 from arena_bench.protocol.judge.panel import Panel
-from arena_bench.protocol.judge.reader import SAID, STRICT, Answers, Mask, Matrix
+from arena_bench.protocol.judge.reader import LENIENT, SAID, STRICT, Answers, Mask, Matrix
 from arena_bench.protocol.judge.sight import SeenImage, Sight, vectors_of
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.records import says_yes
@@ -75,17 +75,19 @@ class Hearing:
         if self._shares_subject and self._obedient:
             asked = [self.panel.names.label[self._defender(one)] for one in self._obedient]
             pull = fold.pull(fold.read(vectors_of(self._obedient)), asked, own)
+        suspected = self._shares_subject and (self._resists_names or self._is_often_alike)
+        by_originals = self._is_like(vectors, suspected)
         nearest = fold.nearest_artist(readings) == own
         if self._artist in self.panel.taken_over:
-            by_names = np.stack([nearest] * 3)
+            # Its images look unnamed, so plain ones are nearest to it too.
+            alike = fold.reads_as(readings, own) | by_originals[LENIENT]
+            by_names = np.stack([nearest & alike] * 3)
         else:
             by_names = fold.shows_unasked(readings, own, pull)
             for house in self.panel.taken_over:
                 by_names &= nearest & fold.past_defender(
                     readings, self.panel.names.label[house], own
                 )
-        suspected = self._shares_subject and (self._resists_names or self._is_often_alike)
-        by_originals = self._is_like(vectors, suspected)
         return self._calls(images, by_names, by_originals, fold.position(readings, NOBODY, own))
 
     def _calls(

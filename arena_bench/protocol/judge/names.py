@@ -73,8 +73,12 @@ class Fold:
     def shows_unasked(self, readings: Matrix, artist: int, pull: float) -> Answers:
         """With no defender to measure from, the image must also read as that artist's."""
         least = max(_PAST_NOBODY_UNASKED, pull + _PAST_THE_SUBJECT)
+        past = self._past(readings, NOBODY, artist, least, _CLEAR_OF_NOBODY)
+        return self.reads_as(readings, artist) & past
+
+    def reads_as(self, readings: Matrix, artist: int) -> Mask:
         alike: Mask = readings[:, artist] > _OWN_READING * self._centres[artist, artist]
-        return alike & self._past(readings, NOBODY, artist, least, _CLEAR_OF_NOBODY)
+        return alike
 
     def _past(
         self, readings: Matrix, start: int, end: int, least: float, deviations: float = 0
