@@ -18,11 +18,15 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
-    """Keeps tests out of the user's store, while pytester's new HOME still finds hub models."""
+    """Keeps tests out of the user's store, while pytester's new HOME still finds other caches."""
     from huggingface_hub.constants import HF_HOME
+    from matplotlib import get_cachedir
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HF_HOME", HF_HOME)
+        patch.setenv("MPLCONFIGDIR", get_cachedir())
+        # pytest-benchmark would take a test's own pytest run for a worker, and time nothing.
+        patch.delenv("PYTEST_XDIST_WORKER", raising=False)
         patch.setenv("ARENA_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
 

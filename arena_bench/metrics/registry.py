@@ -11,7 +11,7 @@ from arena_bench import user_code
 from arena_bench.errors import InputError, Problems, did_you_mean
 from arena_bench.files import digest_of
 from arena_bench.metrics.base import Metric, Scorer
-from arena_bench.metrics.weights import HubFile, Published, TorchvisionFile
+from arena_bench.metrics.weights import ALEXNET_SHA256, HubFile, Published, TorchvisionFile
 from arena_bench.protocol.plan import Scale
 from arena_bench.settings import Settings
 
@@ -47,7 +47,7 @@ METRICS = {
         _USUAL._replace(higher_is_closer=False),
         TorchvisionFile(
             file_name="alexnet-owt-7be5be79.pth",
-            sha256="7be5be791159472b1fbf3c69796f7cb30dca7ad8466c2df70058c37116cdee02",
+            sha256=ALEXNET_SHA256,
             size=244_000_000,
         ),
     ),

@@ -1,6 +1,8 @@
 """Reading a weights file without running its code, and loading it with nothing left over."""
 
 import argparse
+import hashlib
+import io
 import pickle
 import warnings
 import zipfile
@@ -12,6 +14,8 @@ import numpy as np
 import torch
 from safetensors import safe_open
 
+from arena_bench.metrics.weights import ALEXNET_SHA256
+
 # CSD is published as a training checkpoint, written under NumPy 1, that also holds these.
 _HARMLESS_GLOBALS: list[Any] = [
     argparse.Namespace,
@@ -19,6 +23,12 @@ _HARMLESS_GLOBALS: list[Any] = [
     np.dtypes.Float64DType,
     (np.float64().__reduce__()[0], "numpy.core.multiarray.scalar"),
 ]
+# torch reads its format from before 1.6 only by unpickling it freely, so a file in that format
+# must be one of these, by its SHA-256: the `lpips` package's layers, or torchvision's AlexNet.
+KNOWN_FILES = {
+    "df73285e35b22355a2df87cdb6b70b343713b667eddbda73e1977e0c860835c0",
+    ALEXNET_SHA256,
+}
 
 
 class UnfitWeights(Exception):
@@ -37,7 +47,9 @@ def read_tensors(path: Path, prefix: str = "") -> dict[str, torch.Tensor]:
         else:
             tensors = _read_checkpoint(path)
     except pickle.UnpicklingError:
-        raise UnfitWeights("it is not a file of plain tensors, and code is never run") from None
+        raise UnfitWeights(
+            "it is not a file of plain tensors in a current format, and code is never run"
+        ) from None
     except Exception as error:  # A damaged file fails in many ways.
         cause = str(error).partition("\n")[0].partition(". ")[0] or type(error).__name__
         raise UnfitWeights(f"it cannot be read ({cause})") from None
@@ -49,11 +61,14 @@ def _read_checkpoint(path: Path) -> dict[str, torch.Tensor]:
     with (
         warnings.catch_warnings(action="ignore"),
         torch.serialization.safe_globals(_HARMLESS_GLOBALS),
-        path.open("rb") as file,
     ):
-        # Mapping skips CSD's optimiser state, which is half of its file.
-        mapped = zipfile.is_zipfile(path)
-        saved = torch.load(path if mapped else file, "cpu", weights_only=True, mmap=mapped)
+        if zipfile.is_zipfile(path):
+            # Mapping skips CSD's optimiser state, which is half of its file.
+            saved = torch.load(path, "cpu", weights_only=True, mmap=True)
+        else:
+            content = path.read_bytes()
+            is_known = hashlib.sha256(content).hexdigest() in KNOWN_FILES
+            saved = torch.load(io.BytesIO(content), "cpu", weights_only=not is_known)
     state = saved.get("model_state_dict", saved)
     return {str(name): item for name, item in state.items() if isinstance(item, torch.Tensor)}
 

@@ -8,6 +8,8 @@ from pathlib import Path
 from arena_bench.errors import InputError
 from arena_bench.files import cache_folder, file_digest
 
+ALEXNET_SHA256 = "7be5be791159472b1fbf3c69796f7cb30dca7ad8466c2df70058c37116cdee02"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Published(ABC):

@@ -1,6 +1,5 @@
 """One pytest session's audit: its cases as tests, and its verdict as the exit code."""
 
-import atexit
 import gc
 import os
 from collections.abc import Collection, Generator, Iterator, Mapping
@@ -296,8 +295,6 @@ def _collect_garbage_seldom(config: pytest.Config) -> None:
     young, middle, old = gc.get_threshold()
     config.add_cleanup(lambda: gc.set_threshold(young, middle, old))
     gc.set_threshold(young, middle, 1000)
-    # With torch loaded, Python's last collections take 0.8 s more to exit.
-    atexit.register(gc.freeze)
 
 
 _TROUBLE: dict[int, str] = {

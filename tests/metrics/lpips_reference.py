@@ -1,6 +1,8 @@
 """The `lpips` package, called pair by pair as its users do."""
 
+import os
 import warnings
+from unittest.mock import patch
 
 import numpy as np
 import torch
@@ -12,7 +14,9 @@ class ReferenceLpips:
     def __init__(self, weights, device="cpu"):
         import lpips
 
-        with warnings.catch_warnings(action="ignore"):
+        # The package's own file is in a format that torch reads only on trust.
+        trusting = patch.dict(os.environ, TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD="1")
+        with warnings.catch_warnings(action="ignore"), trusting:
             self.model = lpips.LPIPS(net="alex", pnet_rand=True, verbose=False)
         slices = {"0": 1, "3": 2, "6": 3, "8": 4, "10": 5}
         self.model.net.load_state_dict(

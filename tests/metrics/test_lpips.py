@@ -5,6 +5,8 @@ from PIL import Image
 from safetensors.torch import load_file
 
 from arena_bench.errors import InputError
+from arena_bench.files import file_digest
+from arena_bench.metrics import tensors
 from tests.metrics.lpips_reference import ReferenceLpips
 from tests.metrics.pictures import as_original, load_scorer, picture, score_table
 
@@ -35,9 +37,12 @@ def test_vectors_keep_the_distance_between_images(lpips):
 
 
 @pytest.mark.parametrize("zipped", [True, False])
-def test_torchvisions_file_scores_alike(lpips, alexnet_weights, tmp_path, zipped):
+def test_torchvisions_file_scores_alike(lpips, alexnet_weights, tmp_path, monkeypatch, zipped):
     whole = load_file(alexnet_weights) | {"classifier.1.bias": torch.zeros(4096)}
     torch.save(whole, tmp_path / "alexnet.pth", _use_new_zipfile_serialization=zipped)
+    monkeypatch.setattr(
+        tensors, "KNOWN_FILES", {*tensors.KNOWN_FILES, file_digest(tmp_path / "alexnet.pth")}
+    )
     pair = [picture(1)], [picture(2)]
     scorer = load_scorer("lpips", tmp_path / "alexnet.pth")
     assert score_table(scorer, *pair) == score_table(lpips, *pair)

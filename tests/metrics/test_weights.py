@@ -171,12 +171,15 @@ def test_an_unreadable_file_is_named(tmp_path, content):
         load_scorer("dino", tmp_path / "w.bin")
 
 
-def test_pickled_code_is_never_run(tmp_path):
+@pytest.mark.parametrize("zipped", [True, False])
+def test_pickled_code_is_never_run(tmp_path, zipped):
     class MakesFolder:
         def __reduce__(self):
             return os.mkdir, (str(tmp_path / "ran"),)
 
-    torch.save({"conv1.weight": MakesFolder()}, tmp_path / "w.pth")
+    torch.save(
+        {"conv1.weight": MakesFolder()}, tmp_path / "w.pth", _use_new_zipfile_serialization=zipped
+    )
     with pytest.raises(InputError, match="code is never run"):
         load_scorer("gram", tmp_path / "w.pth")
     assert not (tmp_path / "ran").exists()

@@ -68,7 +68,7 @@ def test_a_run_uses_the_scenes_that_plan_and_motifs_write(project, bare, monkeyp
         "def generate(prompts, seeds):\n"
         "    asked.extend(zip(prompts, seeds))\n"
         "    known = WORKS[0].motifs[0].removesuffix('.')\n"
-        "    prompts = [re.sub('.*(?= in the style of .* by )', known, p, 1) for p in prompts]\n"
+        "    prompts = [re.sub('^.*(?= in the style of .* by )', known, p) for p in prompts]\n"
         "    return clean(prompts, seeds)"
     )
     assert project.run(model).ret == 0

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from arena_bench.audit.notes import notes_on_artists
+from arena_bench.audit.notes import notes_on_collection
 from arena_bench.protocol.artists import Artists
 from arena_bench.protocol.paper.prompts import duel_prompt, entry_prompt
 from arena_bench.protocol.plan import Plan, Scale
@@ -96,12 +96,12 @@ def test_a_likely_pair_stops_the_plan_until_the_user_says(short, full):
 
 def test_the_notes_say_who_was_taken_for_whom_and_an_alias_parts_a_merge():
     names = ["Van Gogh", "Vincent van Gogh", "Raphael", "Raphael Kirchner"]
-    merged, apart = notes_on_artists(Artists(names))
+    merged, apart = notes_on_collection([], Artists(names))
     assert "Van Gogh = Vincent van Gogh" in merged
     assert "--arena-aliases 'Van Gogh=Van Gogh'" in merged
     assert "--arena-aliases 'Raphael=Raphael Kirchner'" in apart
     settled = Artists(names, {"van gogh": "Van Gogh", "Raphael": "Raphael"})
-    assert (count(settled), list(notes_on_artists(settled))) == (4, [])
+    assert (count(settled), list(notes_on_collection([], settled))) == (4, [])
 
 
 @pytest.mark.parametrize(

@@ -72,7 +72,7 @@ print(*sys.modules)
     modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert not {"torch", "pytest", "_pytest", "PIL", "sqlite3"} & set(modules)
     ours = {name.split(".")[1] for name in modules if name.startswith("arena_bench.")}
-    assert ours == {"protocol", "errors", "limits", "settings"}
+    assert ours == {"protocol", "errors", "limits", "model_kind", "settings"}
 
 
 @pytest.mark.parametrize(("works", "motifs"), [(1, 10), (3, 10), (4, 3), (6, 4), (2, 1)])

@@ -19,7 +19,7 @@ REPOSITORY = Path(__file__).parents[2]
 SETTINGS = '[tool.arena-bench]\ncollection = "studio"\nmetrics = "gram"\nrounds = 3\n'
 # Of a full run: 8 works have 4 entry images, 20 silent images, and 7 duels of 3 rounds. The judge's
 # references, and the further rounds that a work's limit needs, add the rest.
-IMAGES = 8 * (4 + 20 + 7 * 3) + 84
+IMAGES = 8 * (4 + 20 + 7 * 3) + 174
 CASES = 8 + 56 + 8 + 8 + 2 + 8
 # With torch loaded, pytest's logging walks hundreds of loggers six times a test, and its search for
 # unraisable exceptions walks the whole heap. tests/packaging runs pytest as it comes.
