@@ -16,6 +16,24 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+# The longest files start first, so that no worker is left with one at the end. test_docs.py also
+# renders most of the images that the other users of `canary_cache` need.
+FIRST = ["test_docs.py", "test_real_images.py", "test_ray.py", "test_verdicts.py", "test_price.py"]
+
+
+def pytest_collection_modifyitems(items):
+    places = {name: place for place, name in enumerate(FIRST)}
+    items.sort(key=lambda item: places.get(item.path.name, len(places)))
+
+
+@pytest.fixture
+def canary_cache(tmp_path_factory, monkeypatch, request):
+    """One store for all of xdist's workers, since the canaries' images are slow to render."""
+    folder = tmp_path_factory.getbasetemp()
+    shared = folder.parent if hasattr(request.config, "workerinput") else folder
+    monkeypatch.setenv("ARENA_CACHE", str(shared / "canary-cache"))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def private_cache(tmp_path_factory):
     """Keeps tests out of the user's store, while pytester's new HOME still finds other caches."""

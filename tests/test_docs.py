@@ -110,6 +110,7 @@ def test_the_commands_run(project, monkeypatch, name):
         assert run(project, program, *map(with_stand_ins, words)) == expected, words
 
 
+@pytest.mark.usefixtures("canary_cache")
 @pytest.mark.parametrize("name", JOBS)
 def test_the_worked_example_gives_the_output_that_it_quotes(project, monkeypatch, capfd, name):
     for made in project.path.iterdir():
@@ -134,6 +135,7 @@ def test_the_worked_example_gives_the_output_that_it_quotes(project, monkeypatch
     assert exit_codes == JOBS[name]
 
 
+@pytest.mark.usefixtures("canary_cache")
 @pytest.mark.parametrize("model", MODELS)
 def test_the_duel_in_the_method_is_a_real_one(project, model):
     project.configure(settings="")

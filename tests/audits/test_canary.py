@@ -11,7 +11,7 @@ from tests.support.project import named
 
 
 @pytest.fixture
-def project(project):
+def project(project, canary_cache):
     project.configure("entry_images = 1\nsilent_images = 10\n")
     return project
 

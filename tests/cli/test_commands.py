@@ -110,7 +110,7 @@ def test_track_checks_every_checkpoint_before_the_first_run(project, command):
     assert not (project.path / "arena-history").exists()
 
 
-def test_calibrate_counts_against_the_planted_truth(command):
+def test_calibrate_counts_against_the_planted_truth(command, canary_cache):
     scenarios = ["--scenario=clean", "--scenario=full"]
     output = command("calibrate", "--runs=1", "--rounds=3", "--json", *scenarios)
     clean, full = json.loads(output[: output.rindex("]") + 1])
