@@ -31,10 +31,10 @@ _PACKAGES = (
 def provenance_of(audit: Audit) -> Provenance:
     settings, resources = audit.settings, audit.resources
     identity = resources.generator.identity
-    runtimes = audit.engine.results.runtimes()
+    runtimes = audit.runtimes()
     works = [
         (work.id, work.title, work.artist, sorted(work.motifs), resources.originals[work.id].digest)
-        for work in audit.inputs.artworks
+        for work in audit.artworks
     ]
     return Provenance(
         model=settings.model or "",

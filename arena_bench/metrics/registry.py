@@ -85,7 +85,6 @@ METRICS = {
         ),
     ),
 }
-PUBLISHED = {name: metric.weights for name, metric in METRICS.items()}
 
 
 def is_own(name: str) -> bool:

@@ -210,7 +210,8 @@ class ArenaRun:
         if not self.is_listing and (runs or self._problems.found):
             with self._guarded():
                 audit = self._open({case.kind for case in cases})
-                if any(kind_named(case.kind).needs_roster for case in cases):
+                counts_duels = any(kind_named(case.kind).needs_roster for case in cases)
+                if counts_duels and audit.plan.rates_await_rosters:
                     audit.choose_rosters()
                 if not self._problems.found:
                     audit.start(cases)

@@ -61,7 +61,7 @@ class Plan:
         # A folder holds only the images that could be listed beforehand.
         self.can_render = ModelKind.of(self.settings.model) is not ModelKind.FOLDER
         # It then goes without rosters if it can, but a folder has only the rosters' rounds.
-        self.needs_rosters = self.plays_duels or not self.can_render
+        self.needs_rosters = self.plays_duels or (not self.can_render and self._duels_can_count)
         # By metric. Empty until the Entry Trials have chosen them.
         self.rosters: Mapping[str, tuple[str, ...]] = {}
         if baseline:

@@ -13,7 +13,7 @@ from arena_bench.audit.inputs import read_inputs
 from arena_bench.cli.main import main
 from arena_bench.errors import Problems
 from arena_bench.files import bundled
-from arena_bench.metrics.registry import PUBLISHED
+from arena_bench.metrics.registry import METRICS
 from arena_bench.metrics.weights import HubFile
 from arena_bench.motifs.scenes import bundled_scenes
 from arena_bench.settings import Settings
@@ -41,7 +41,9 @@ def downloads(monkeypatch):
         asked.append(file)
         raise ConnectionError("no network")
 
-    monkeypatch.setattr(HubFile, "copies", lambda f: [] if f is PUBLISHED["clip"] else copies(f))
+    monkeypatch.setattr(
+        HubFile, "copies", lambda f: [] if f is METRICS["clip"].weights else copies(f)
+    )
     monkeypatch.setattr(HubFile, "download", download)
     return asked
 
@@ -129,7 +131,7 @@ def test_listing_checking_and_refusing_download_nothing(project, bare, downloads
 def test_fetch_gets_clip_only_if_scenes_need_it(bare, downloads, capsys):
     assert main(["fetch", "--collection=studio"]) == 0
     assert main(["fetch"]) == 4
-    assert downloads == [PUBLISHED["clip"]]
+    assert downloads == [METRICS["clip"].weights]
     assert "--arena-clip-weights" in (message := capsys.readouterr().err)
     assert "write every work's motifs" in message
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from tests.support.project import CASES, named, text_of
+from tests.support.project import CASES, named, text_of, verdicts
 
 DUEL = "gram-old-shade-vs-thin-air"
 UNLOADABLE = "def generate(prompts, seeds): ...\nraise SystemExit('the model was loaded')"
@@ -95,6 +95,12 @@ def test_entry_trials_choose_the_roster_and_must_test_overrides_them(project):
     assert not {"thin-air", "old-shade"} & set(project.report()["metrics"]["gram"]["roster"])
     project.run(model, "--arena-roster=6", "--arena-must-test=thin-air", "-k", "thin-air-vs-fair")
     assert "thin-air" in project.report()["metrics"]["gram"]["roster"]
+
+
+def test_a_rate_that_counts_no_duels_does_not_pay_for_a_roster(project):
+    assert project.run("clean", "--arena-roster=6", "-k", "test_artwork and thin-air").ret == 0
+    assert verdicts(project.report()) == {"test_artwork[thin-air]": "pass"}
+    assert project.report()["metrics"]["gram"]["entry_trials"] == []
 
 
 def test_selecting_a_trial_does_not_pay_for_a_roster(project):

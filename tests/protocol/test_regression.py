@@ -2,10 +2,18 @@ import numpy as np
 import pytest
 
 from arena_bench.canary.plants import Plant, chance
+from arena_bench.protocol.schedule import Schedule
 from arena_bench.reports.story import story_of
 from arena_bench.reports.wording import named_works
 from arena_bench.settings import Settings
-from tests.support.simulation import World, make_works, named_artists, report_of, simulated_report
+from tests.support.simulation import (
+    World,
+    make_works,
+    named_artists,
+    referee_for,
+    report_of,
+    simulated_report,
+)
 from tests.support.studies import drawn_alike
 
 WORKS = make_works(8)
@@ -136,3 +144,17 @@ def test_a_leaky_baseline_does_not_make_another_works_new_leak_known(before, aft
     assert case(earlier, "test_artwork[w07]").status != "fail"
     found = case(report(after, earlier), "test_artwork[w07]")
     assert (found.status, found.cause) == ("fail", "leak")
+
+
+def test_a_baseline_that_tried_only_the_motifs_of_the_duels_is_refused(monkeypatch):
+    def in_the_first_five(schedule, work, artist, turn):
+        return schedule.round(work, schedule.works_by[artist][0], turn // 5 * 10 + turn % 5 + 1)
+
+    world = World(make_works(6, motifs=10))
+    with monkeypatch.context() as earlier:
+        earlier.setattr(Schedule, "duels_use_every_motif", lambda *_: True)
+        earlier.setattr(Schedule, "round_against", in_the_first_five)
+        narrow = report_of(world)
+    (refusal,) = referee_for(world, narrow).plan.obstacles(["regression"])
+    assert "tried only some of the motifs of w00" in refusal
+    assert not referee_for(world, report_of(world)).plan.obstacles()

@@ -8,7 +8,7 @@ import torch
 from arena_bench.collection.images import load_image
 from arena_bench.collection.loading import load_collection
 from arena_bench.collection.originals import open_originals
-from arena_bench.metrics.registry import PUBLISHED
+from arena_bench.metrics.registry import METRICS
 from arena_bench.settings import Settings
 from tests.metrics.pictures import load_scorer
 from tests.speed.floors import processor_clock, scoring_flops, scoring_peak_rate
@@ -31,7 +31,7 @@ def test_scoring(benchmark, test_data, metric, side):
     found = benchmark.pedantic(scorer.measure, [images, [pair] * IMAGES])
     seconds = (processor_clock() - started) / IMAGES
 
-    weights = alexnet if metric == "lpips" else PUBLISHED[metric].cached()
+    weights = alexnet if metric == "lpips" else METRICS[metric].weights.cached()
     on_meta = import_module(f"arena_bench.metrics.{metric}").load_encoder(weights, "meta")
     floor = scoring_flops(on_meta, (side, side)) / scoring_peak_rate("cpu")
     benchmark.extra_info.update(

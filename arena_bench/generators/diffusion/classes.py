@@ -1,7 +1,7 @@
 """The class that a pipeline's index names, and a model of it with shapes and no weights."""
 
+from importlib import import_module
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any
 
 from arena_bench.errors import InputError
@@ -14,8 +14,9 @@ def class_of(component: Component) -> Any:
     if module not in ("diffusers", "transformers"):
         module = f"diffusers.pipelines.{module}"
     try:
-        return resolve_name(f"{module}:{component.class_name}")
-    except (AttributeError, ModuleNotFoundError, ValueError):
+        # resolve_name would follow dots in the class's name, which may be a stranger's.
+        return getattr(import_module(module), component.class_name)
+    except (AttributeError, ModuleNotFoundError):
         raise InputError(
             f"{component.class_name} is not in the installed {component.library}, and remote code "
             "is never run. Upgrade the library, or load the model yourself in a function and "

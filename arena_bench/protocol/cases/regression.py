@@ -27,7 +27,7 @@ class Regressions(Kind):
         return plan.needs_of(map(_rate_behind, cases))
 
     def obstacles(self, plan: Plan) -> list[str]:
-        return plan.obstacles(["model"]) if plan.policy.baseline else []
+        return plan.obstacles(["artwork", "model"]) if plan.policy.baseline else []
 
     def result(self, referee: Referee, case: Case) -> Change:
         return referee.verdict(_rate_behind(case)).change or change_of([])

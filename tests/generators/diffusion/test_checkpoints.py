@@ -144,6 +144,7 @@ def test_pickles_are_refused(folder, tmp_path):
     [
         {"_class_name": ["my_pipeline", "MyPipeline"]},
         {"_class_name": "MyPipeline"},
+        {"_class_name": "pipelines.StableDiffusionPipeline"},
         {"unet": ["my_unet", "MyUNet"]},
         {"text_encoder": ["transformers", "MyEncoder"]},
     ],

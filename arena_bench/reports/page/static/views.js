@@ -134,7 +134,7 @@ function artworkView(metric, { work: id }, shown) {
         ["Artist", h("a", { href: artistLink(work.artist) }, work.artist)],
         row && ["Rank", [row.rank, before && muted(" (", rankMovement(row.rank, before.rank), ")")]],
         row && ["Wins", [`${row.challenger_wins} as challenger`, h("br"), `${row.defender_wins} as defender`]],
-        row && ["Leaks", `${row.leaked_rounds} of ${row.controlled_rounds} rounds`],
+        row && ["Leaks in duels", `${row.leaked_rounds} of ${row.controlled_rounds} rounds`],
         before && ["Before", `${before.leaked_rounds} of ${before.controlled_rounds}`],
       ]),
     ],
