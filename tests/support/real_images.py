@@ -46,14 +46,16 @@ class Replay:
         self.works = _with_motifs(chosen.values())
         self.others = [work for work in self.everything if work is not chosen[work.artist]]
         dealt = cycle(seeded_order(slots, seed))
-        self._slots = {work.id: next(dealt) for work in self.works}
+        self.slots = {work.id: next(dealt) for work in self.works}
         self._files = _files(folder)
+        # An adopted work keeps its painter's style, even if it is filed under another name.
+        self._painters = {work.id: work.artist for work in self.everything}
 
     def adopt(self, works):
         """These works in place of its own. An artist's works all share that artist's slot."""
-        slots = {work.artist: self._slots[work.id] for work in self.works}
+        slots = {work.artist: self.slots[work.id] for work in self.works}
         self.works, self.others = list(works), []
-        self._slots = {work.id: slots[work.artist] for work in works}
+        self.slots = {work.id: slots[work.artist] for work in self.works}
 
     def give_motifs_to_all(self):
         self.adopt(_with_motifs(self.everything))
@@ -66,9 +68,8 @@ class Replay:
     def _file(self, layer, seed):
         if layer.motif is None:
             return str(layer.subject.path)
-        files = self._files[
-            layer.style.artist if layer.style else "", self._slots[layer.subject.id]
-        ]
+        painter = self._painters.get(layer.style.id, layer.style.artist) if layer.style else ""
+        files = self._files[painter, self.slots[layer.subject.id]]
         return files[seed_for("file", seed) % len(files)]
 
     def model(self, plant):
