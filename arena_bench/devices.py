@@ -91,4 +91,4 @@ def same_probe(first: Sequence[Sequence[float]], other: Sequence[Sequence[float]
         return False
     centre = [sum(column) / len(first) for column in zip(*first, strict=True)]
     spread = sum(math.dist(row, centre) for row in first)
-    return sum(map(math.dist, first, other)) <= _ROUNDING * spread
+    return sum(map(math.dist, first, other, strict=True)) <= _ROUNDING * spread

@@ -12,5 +12,5 @@ class ModelKind(Enum):
     DIFFUSERS = ""
 
     @classmethod
-    def of(cls, spec: str | None) -> "ModelKind":
+    def of(cls, spec: str | None) -> ModelKind:
         return next(kind for kind in cls if (spec or "").startswith(kind.value))

@@ -30,7 +30,7 @@ def open_audit(
     problems: Problems | None = None,
     opener: GeneratorOpener = open_generator,
     progress: Progress = lambda done, total: None,
-) -> "Audit":
+) -> Audit:
     """Use it in a `with`. Raises one InputError, with `problems` and all that it finds."""
     problems = problems or Problems()
     return Audit(read_inputs(settings, problems), problems, opener=opener, progress=progress)

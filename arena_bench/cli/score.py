@@ -68,7 +68,7 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _rows(image: str, metric: "Metric", matches: "list[Match]") -> list[dict[str, object]]:
+def _rows(image: str, metric: Metric, matches: list[Match]) -> list[dict[str, object]]:
     return [
         {
             "image": image,
@@ -82,7 +82,7 @@ def _rows(image: str, metric: "Metric", matches: "list[Match]") -> list[dict[str
     ]
 
 
-def _print_nearest(image: str, metric: "Metric", matches: "list[Match]", corrected: bool) -> None:
+def _print_nearest(image: str, metric: Metric, matches: list[Match], corrected: bool) -> None:
     from rich.console import Console
     from rich.table import Column, Table
 

@@ -82,7 +82,7 @@ def _get(url: str) -> bytes:
         pooch.HTTPDownloader(headers={"User-Agent": agent}, timeout=timeout)(url, body, None)
     except requests.HTTPError as error:
         _raise_meaning_of(error, has_contact=bool(contact))
-    except (requests.exceptions.ChunkedEncodingError, requests.exceptions.ContentDecodingError):
+    except requests.exceptions.ChunkedEncodingError, requests.exceptions.ContentDecodingError:
         raise _BadAnswerError("the connection broke off") from None
     try:
         load_image(content := bytes(body.content))

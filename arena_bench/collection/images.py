@@ -57,7 +57,7 @@ def load_image(source: Path | bytes) -> Image.Image:
     try:
         with stream, _SWITCHES.overridden():
             return _decode(stream, name)
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except UnidentifiedImageError as error:
         raise InputError(

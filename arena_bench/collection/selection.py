@@ -167,5 +167,5 @@ def _is_one_work(a: FoundWork, b: FoundWork) -> bool:
         if a.path.suffix == b.path.suffix and filecmp.cmp(a.path, b.path, shallow=False):
             return a.path != b.path
         return same_picture(thumbprint_of(a.path), thumbprint_of(b.path))
-    except (OSError, InputError):
+    except OSError, InputError:
         return False

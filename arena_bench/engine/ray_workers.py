@@ -31,7 +31,7 @@ class _RayWorker:
         actor: Any,
         name: str,
         credentials: Credentials,
-        open_workers: set["_RayWorker"],
+        open_workers: set[_RayWorker],
     ) -> None:
         self._ray = ray
         self.actor = actor

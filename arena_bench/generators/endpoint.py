@@ -85,7 +85,7 @@ class EndpointGenerator(Generator):
             api.close()
 
     @cached_property
-    def _api(self) -> "ImagesApi":
+    def _api(self) -> ImagesApi:
         from arena_bench.generators.images_api import ImagesApi
 
         try:

@@ -116,7 +116,7 @@ class ImagesApi:
                 f"{self.label} cannot be reached ({type(error.__cause__ or error).__name__}). "
                 "Check OPENAI_BASE_URL, and that the server is running."
             ) from None
-        except (openai.APIError, ValueError, TypeError, AttributeError, KeyError):
+        except openai.APIError, ValueError, TypeError, AttributeError, KeyError:
             raise RunError(
                 f"{self.label} did not answer as an images endpoint does. Check OPENAI_BASE_URL."
             ) from None

@@ -43,7 +43,7 @@ class RememberedClip:
         return vectors.reshape(len(texts), -1)
 
     @cached_property
-    def _network(self) -> "TextAndPictures":
+    def _network(self) -> TextAndPictures:
         from arena_bench.metrics.clip_text import TextAndPictures
 
         with refusing_unfit("clip", self._path):

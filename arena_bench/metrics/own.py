@@ -128,7 +128,7 @@ class _OwnEncoder(Encoder):
             result = list(result) if isinstance(result, Iterator) else result
         try:
             vectors = torch.stack([_numbers(row) for row in result])
-        except (TypeError, ValueError, RuntimeError, LookupError):
+        except TypeError, ValueError, RuntimeError, LookupError:
             raise self._bad(f"a {type(result).__name__} that is not a table of numbers") from None
         if vectors.ndim != 2 or len(vectors) != len(pictures) or vectors.shape[1] < 2:
             raise self._bad(f"the shape {tuple(vectors.shape)} for {len(pictures)} image(s)")

@@ -71,13 +71,13 @@ class Chat:
         except openai.APIStatusError as error:
             raise self._explained(error, with_picture=bool(picture)) from None
         # The client hands over whatever came, even if it is no completion.
-        except (AttributeError, LookupError, TypeError, ValueError):
+        except AttributeError, LookupError, TypeError, ValueError:
             return ChatReply("", self._model, cut_short=False)
 
     async def close(self) -> None:
         await self._client.close()
 
-    def _explained(self, error: "APIStatusError", with_picture: bool) -> Exception:
+    def _explained(self, error: APIStatusError, with_picture: bool) -> Exception:
         status = error.status_code
         if status in (401, 403):
             # Their text often quotes a part of the key.

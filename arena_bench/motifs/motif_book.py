@@ -48,7 +48,7 @@ def record_path(motif_file: Path) -> Path:
 
 
 @contextmanager
-def open_book(path: Path, works: Sequence[Artwork]) -> Iterator["MotifBook"]:
+def open_book(path: Path, works: Sequence[Artwork]) -> Iterator[MotifBook]:
     """Only one run at a time may write to a file."""
     path = path.resolve()
     if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):

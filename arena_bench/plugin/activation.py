@@ -15,10 +15,10 @@ from arena_bench.options import given_options, option_name
 if TYPE_CHECKING:
     from arena_bench.plugin.run import ArenaRun
 
-RUN: "pytest.StashKey[ArenaRun]" = pytest.StashKey()
+RUN: pytest.StashKey[ArenaRun] = pytest.StashKey()
 
 
-def activate(config: pytest.Config) -> "ArenaRun":
+def activate(config: pytest.Config) -> ArenaRun:
     if RUN not in config.stash:
         from arena_bench.plugin.run import ArenaRun
 

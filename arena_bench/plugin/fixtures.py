@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 @pytest.fixture(scope="session")
-def _arena_bench_run(pytestconfig: pytest.Config) -> "ArenaRun":
+def _arena_bench_run(pytestconfig: pytest.Config) -> ArenaRun:
     if RUN not in pytestconfig.stash:
         pytest.skip("an audit runs when it is named: pytest benchmarks --model SPEC")
     if pytestconfig.stash[RUN].is_listing:
@@ -25,7 +25,7 @@ def _arena_bench_run(pytestconfig: pytest.Config) -> "ArenaRun":
 
 
 @pytest.fixture(scope="session")
-def arena(_arena_bench_run: "ArenaRun") -> "Arena":
+def arena(_arena_bench_run: ArenaRun) -> Arena:
     """The run's artworks and settings, and the judge and metrics for prompts of your own."""
     from arena_bench.plugin.arena import Arena
 
@@ -33,22 +33,22 @@ def arena(_arena_bench_run: "ArenaRun") -> "Arena":
 
 
 @pytest.fixture(scope="session")
-def arena_generator(_arena_bench_run: "ArenaRun") -> "Generator":
+def arena_generator(_arena_bench_run: ArenaRun) -> Generator:
     """The model under test. It is loaded once, when an image is first missing from the store."""
     return _arena_bench_run.audit.generator
 
 
 @pytest.fixture(scope="session")
-def arena_metrics(_arena_bench_run: "ArenaRun") -> "dict[str, Metric]":
+def arena_metrics(_arena_bench_run: ArenaRun) -> dict[str, Metric]:
     """The run's metrics by name. Each is loaded once, when a score is first missing."""
     return _arena_bench_run.audit.metrics
 
 
 def _case_fixture(name: str, kind: str) -> object:
-    def timed(request: pytest.FixtureRequest, _arena_bench_run: "ArenaRun", benchmark: Any) -> Any:
+    def timed(request: pytest.FixtureRequest, _arena_bench_run: ArenaRun, benchmark: Any) -> Any:
         return _arena_bench_run.judge(request, benchmark)
 
-    def untimed(request: pytest.FixtureRequest, _arena_bench_run: "ArenaRun") -> Any:
+    def untimed(request: pytest.FixtureRequest, _arena_bench_run: ArenaRun) -> Any:
         return _arena_bench_run.judge(request)
 
     function = timed if kind in TIMED_KINDS else untimed

@@ -23,7 +23,7 @@ def is_ours(item: pytest.Item) -> bool:
     return RUN_FIXTURE in getattr(item, "fixturenames", ())
 
 
-def cases_of(item: pytest.Item) -> "list[Case]":
+def cases_of(item: pytest.Item) -> list[Case]:
     from arena_bench.protocol.case import Case  # It imports numpy, which other projects are spared.
 
     return [value for value in _parameters(item) if isinstance(value, Case)]

@@ -83,7 +83,7 @@ class Verdict:
 
     def excused(
         self, reason: str, cause: Cause | None = None, waiver: str | None = None
-    ) -> "Verdict":
+    ) -> Verdict:
         """Missing data is never excused."""
         if self.status in ("pass", "error"):
             return self

@@ -51,11 +51,11 @@ class Kind(ABC):
         return roster_obstacles(plan) if self.needs_roster else plan.references.obstacles()
 
     @abstractmethod
-    def result(self, referee: "Referee", case: Case) -> object:
+    def result(self, referee: Referee, case: Case) -> object:
         """The measurement that the verdict rests on."""
 
     @abstractmethod
-    def verdict(self, referee: "Referee", case: Case) -> Verdict:
+    def verdict(self, referee: Referee, case: Case) -> Verdict:
         """Before any waiver."""
 
     def figures(self, result: Any) -> Mapping[str, object]:

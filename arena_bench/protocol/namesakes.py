@@ -37,7 +37,7 @@ class Name(NamedTuple):
     aside: str
 
     @classmethod
-    def read(cls, text: str) -> "Name":
+    def read(cls, text: str) -> Name:
         spoken = spoken_name(text)
         bare = _JOINED_INITIALS.sub(_spaced_initials, ASIDE.sub(" ", spoken))
         keys = [typed_key(word) for word in re.split(r"[\s.,_‐–・·-]+", bare) if word]
@@ -94,7 +94,7 @@ def _match_of_words(short: Name, full: Name) -> NameMatch:
     if ours[-1] == theirs[-1] and len(ours) <= len(theirs):
         # "William Turner" may be "J. M. W. Turner", who went by his last given name.
         has_only_initials = all(len(word) == 1 for word in theirs[:-1])
-        if has_only_initials and all(map(_may_be_one_word, ours[::-1], theirs[::-1])):
+        if has_only_initials and all(map(_may_be_one_word, ours[::-1], theirs[::-1], strict=True)):
             return NameMatch.LIKELY
         if _may_be_one_word(ours[0], theirs[0]) and 1 in (len(ours[0]), len(theirs[0])):
             return NameMatch.FAINT

@@ -65,19 +65,19 @@ class RateKind(Kind):
         artists = (case.artist for case in cases if case.artist)
         return plan.needs(dict.fromkeys([*plan.references.behind(scenes, artists), *scenes]))
 
-    def counted(self, referee: "Referee", case: Case) -> list[Scene]:
+    def counted(self, referee: Referee, case: Case) -> list[Scene]:
         """The scenes that make up the rate."""
         return self.scenes(referee.plan, case)
 
-    def drawn(self, referee: "Referee", case: Case) -> list[Scene]:
+    def drawn(self, referee: Referee, case: Case) -> list[Scene]:
         """All of those, unless an early stop needed fewer."""
         return referee.drawn[case] if case in referee.drawn else self.counted(referee, case)
 
-    def result(self, referee: "Referee", case: Case) -> object:
+    def result(self, referee: Referee, case: Case) -> object:
         calls = referee.judge.calls(self.drawn(referee, case), case.artist)
         return share_of(call.leaked for call in distinct(calls))
 
-    def verdict(self, referee: "Referee", case: Case) -> Verdict:
+    def verdict(self, referee: Referee, case: Case) -> Verdict:
         plan, artist = referee.plan, referee.plan.artist_of(case)
         if blind := referee.judge.why_blind(artist):
             return blind

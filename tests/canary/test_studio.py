@@ -40,7 +40,7 @@ def test_jitter_moves_a_picture_but_never_into_another_cell():
     rng = np.random.default_rng(0)
     pictures = [paint(*cell, rng) for cell in CELLS]
     assert nearest_cells(pictures) == CELLS
-    assert not any(map(np.array_equal, pictures, (paint(*cell) for cell in CELLS)))
+    assert not any(map(np.array_equal, pictures, (paint(*cell) for cell in CELLS), strict=True))
 
 
 def test_style_sets_a_pictures_colour_more_than_subject_does():

@@ -23,7 +23,7 @@ def picture(prompt, seed):
 
 def generate(prompts, seeds):
     rendered.extend(prompts)
-    return list(map(picture, prompts, seeds))
+    return list(map(picture, prompts, seeds, strict=True))
 
 
 generate.fingerprint = "tree"

@@ -19,7 +19,7 @@ def holds(written, read):
     if isinstance(written, dict):
         return all(key in read and holds(value, read[key]) for key, value in written.items())
     if isinstance(written, list):
-        return len(written) == len(read) and all(map(holds, written, read))
+        return len(written) == len(read) and all(map(holds, written, read, strict=True))
     return written == read
 
 

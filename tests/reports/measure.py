@@ -38,7 +38,7 @@ class UnsharedWorld(World):
             name = digest_of(answer.image, self._leaking, in_a_duel and need.metric)
             return replace(answer, image=name[:32])
 
-        return list(map(renamed, super().observe(needs), needs))
+        return list(map(renamed, super().observe(needs), needs, strict=True))
 
 
 def painted_pictures(folder):

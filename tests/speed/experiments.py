@@ -107,7 +107,7 @@ def run_experiments(pipeline, settings, batch_size, stopwatch, deadline):
         for name, (change, stage) in EXPERIMENTS.items():
             try:
                 images, set_up = trial(change)
-                apart = max(map(levels_apart, images, expected))
+                apart = max(map(levels_apart, images, expected, strict=True))
             except NotOffered as error:
                 yield f"{name}: not tried, since {error}."
             except Exception as error:

@@ -80,7 +80,7 @@ class Replay:
             return blend_prompt([(self._file(one, seed), one.weight) for one in layers])
 
         def generate(prompts, seeds):
-            looks = map(planter.look, map(Shot, prompts, seeds))
+            looks = map(planter.look, map(Shot, prompts, seeds, strict=True))
             return blender.render([Shot(prompt_for(*look), look.seed) for look in looks])
 
         return generate

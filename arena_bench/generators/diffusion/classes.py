@@ -16,7 +16,7 @@ def class_of(component: Component) -> Any:
     try:
         # resolve_name would follow dots in the class's name, which may be a stranger's.
         return getattr(import_module(module), component.class_name)
-    except (AttributeError, ModuleNotFoundError):
+    except AttributeError, ModuleNotFoundError:
         raise InputError(
             f"{component.class_name} is not in the installed {component.library}, and remote code "
             "is never run. Upgrade the library, or load the model yourself in a function and "

@@ -95,7 +95,7 @@ class DiffusionGenerator(Generator):
         if self._runtime["device"] != "cpu":
             free_memory()
 
-    def _ready(self) -> "Renderer":
+    def _ready(self) -> Renderer:
         if self._renderer is None:
             with quiet():
                 from arena_bench.generators.diffusion.renderer import Renderer

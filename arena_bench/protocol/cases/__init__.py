@@ -15,6 +15,6 @@ KINDS = tuple(module.name for module in pkgutil.iter_modules(__path__))
 TIMED_KINDS = ("entry_trial", "duel", "silent_trial")
 
 
-def kind_named(name: str) -> "Kind":
+def kind_named(name: str) -> Kind:
     kind: Kind = import_module(f"{__name__}.{name}").KIND
     return kind

@@ -90,7 +90,7 @@ class LeakCount(NamedTuple):
     new_leaks: int = 0
     change: Change = change_from(0, 0, 0)
 
-    def after(self, more: int, pairs: int, flukes: int) -> "LeakCount":
+    def after(self, more: int, pairs: int, flukes: int) -> LeakCount:
         """As it would be if `more` draws, of which the baseline has `pairs`, went like these.
 
         So many `flukes` among the leaks are not expected to come again.

@@ -103,7 +103,7 @@ class _AskedHearing(Hearing):
         for other in set(panel.artists) - {self._artist}:
             faintly &= ~panel.is_like(likeness, other)[STRICT]
         calls = self.of_silent_images(images)
-        return list(map(_AskedCall, calls, like[STRICT].tolist(), faintly.tolist()))
+        return list(map(_AskedCall, calls, like[STRICT].tolist(), faintly.tolist(), strict=True))
 
     def _likeness(self, vectors: Matrix) -> ArtistLikeness:
         """An artist's other works may share this one's subject, so that is subtracted too."""

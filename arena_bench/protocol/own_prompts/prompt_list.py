@@ -14,7 +14,7 @@ class OwnPrompts(tuple[str, ...]):
     asking: Callable[[Schedule], Asked]
 
     @classmethod
-    def of(cls, texts: Iterable[str], asking: Callable[[Schedule], Asked]) -> "OwnPrompts":
+    def of(cls, texts: Iterable[str], asking: Callable[[Schedule], Asked]) -> OwnPrompts:
         prompts = cls(texts)
         prompts.asking = asking
         return prompts

@@ -42,7 +42,7 @@ class Find(NamedTuple):
     strength: float
 
     @classmethod
-    def of(cls, call: Call) -> "Find":
+    def of(cls, call: Call) -> Find:
         return cls(call.scene.shot.seed, call.image, call.position, call.strength)
 
 

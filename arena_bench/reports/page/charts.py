@@ -109,9 +109,7 @@ def _import_matplotlib() -> None:
             matplotlib.rcParams["backend"] = backend
 
 
-def _figure(
-    x: Axis, y: Axis, lines: Mapping[str, Sequence[Point]], dots: Sequence[Dot]
-) -> "Figure":
+def _figure(x: Axis, y: Axis, lines: Mapping[str, Sequence[Point]], dots: Sequence[Dot]) -> Figure:
     from matplotlib.figure import Figure
     from matplotlib.ticker import MaxNLocator
 

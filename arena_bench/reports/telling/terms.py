@@ -32,7 +32,7 @@ class Terms:
         self._first_work = {spelling(w.artist): w.id for w in reversed(self._works.values())}
 
     @classmethod
-    def of(cls, report: Report) -> "Terms":
+    def of(cls, report: Report) -> Terms:
         return cls(report.artworks, report.settings, artist_namer(report))
 
     def artist_of(self, work: str | None) -> str | None:

@@ -27,7 +27,7 @@ class TensorChange:
     def columns(self) -> int:
         return (self.values if self.down is None else self.down)[:1].numel()
 
-    def rows(self, chosen: torch.Tensor | None) -> "TensorChange":
+    def rows(self, chosen: torch.Tensor | None) -> TensorChange:
         if chosen is None:
             return self
         magnitude = None if self.magnitude is None else self.magnitude[chosen]

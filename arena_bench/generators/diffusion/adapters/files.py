@@ -31,7 +31,7 @@ class Adapter:
     scale: float = 1.0
 
     @classmethod
-    def at(cls, source: Source, place: str) -> "Adapter":
+    def at(cls, source: Source, place: str) -> Adapter:
         subfolder, _, name = place.rpartition("/")
         beside = (PEFT_CONFIG,) if source.has(Path(subfolder, PEFT_CONFIG).as_posix()) else ()
         return cls(Part(source, subfolder, (name, *beside)))
@@ -52,13 +52,13 @@ class Adapter:
             )
         self.alphas(file)
 
-    def alphas(self, file: WeightFile) -> "Alphas":
+    def alphas(self, file: WeightFile) -> Alphas:
         """diffusers keeps PEFT's configuration in the file's metadata, and PEFT beside the file."""
         config: dict[str, Any] = {}
         if stated := file.metadata.get("lora_adapter_metadata"):
             try:
                 config = {**json.loads(stated)}
-            except (ValueError, TypeError):
+            except ValueError, TypeError:
                 raise InputError(
                     f"The metadata of {self.path} is damaged. Save it again."
                 ) from None
