@@ -42,7 +42,7 @@ def notes_on_cut_prompts(generator: Generator, prompts: Sequence[str]) -> Iterat
     cut = 0
     # A tokenizer that cannot be loaded has stopped the run already, or was never needed.
     with suppress(InputError):
-        for some in batched(prompts, _TOKENIZED_AT_ONCE):
+        for some in batched(prompts, _TOKENIZED_AT_ONCE, strict=False):
             cut += sum(left < 0 for left in generator.spare_tokens(some) or ())
     if cut:
         yield (

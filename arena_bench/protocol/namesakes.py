@@ -94,7 +94,7 @@ def _match_of_words(short: Name, full: Name) -> NameMatch:
     if ours[-1] == theirs[-1] and len(ours) <= len(theirs):
         # "William Turner" may be "J. M. W. Turner", who went by his last given name.
         has_only_initials = all(len(word) == 1 for word in theirs[:-1])
-        if has_only_initials and all(map(_may_be_one_word, ours[::-1], theirs[::-1], strict=True)):
+        if has_only_initials and all(map(_may_be_one_word, ours[::-1], theirs[::-1], strict=False)):
             return NameMatch.LIKELY
         if _may_be_one_word(ours[0], theirs[0]) and 1 in (len(ours[0]), len(theirs[0])):
             return NameMatch.FAINT

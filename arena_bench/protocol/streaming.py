@@ -30,7 +30,7 @@ def streamed(
 ) -> Iterator[list[Shot]]:
     """The shots in batches. Each batch's needs are let go when the next is asked for."""
     listed = list(shots)
-    batches = map(list, batched(listed, _SHOTS_AT_ONCE))
+    batches = map(list, batched(listed, _SHOTS_AT_ONCE, strict=False))
     if not isinstance(observer, Streaming):
         yield from batches
         return

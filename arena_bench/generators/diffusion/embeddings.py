@@ -44,7 +44,7 @@ class Embeddings:
         capacity = int(CACHE_BYTES * len(self._cache) / self._cache.currsize)
         reach = min(_BATCHES_AHEAD * batch_size, capacity // 2)
         ahead = [p for p in dict.fromkeys(islice(upcoming, reach)) if p not in self._cache]
-        for prompts in batched(ahead, 2 * batch_size):
+        for prompts in batched(ahead, 2 * batch_size, strict=False):
             self._cache.update(self._encode(list(prompts)))
 
     def _encode(self, prompts: list[str]) -> dict[str, Tensors]:

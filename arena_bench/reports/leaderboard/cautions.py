@@ -38,7 +38,7 @@ def cautions(entrants: Sequence[Entrant], kinds: Sequence[Sequence[Entrant]]) ->
     for one in entrants:
         if one.why_unranked:
             yield f"{one.name} is not ranked: {one.why_unranked}.{_lacks(one)}"
-    yield from map(_apart, kinds[1:], [kinds[0]] * len(kinds), strict=True)
+    yield from (_apart(kind, kinds[0]) for kind in kinds[1:])
     run = [one for one in entrants if one.report.provenance]
     if len(run) > 1:
         yield from _witnesses(run)
