@@ -36,7 +36,6 @@ class Display:
         # Whether every selected test is ours, so that no other plugin's output is in the way.
         self._alone = True
         self._failures: list[pytest.TestReport | pytest.CollectReport] = []
-        self._has_warnings = False
         self.summary: TerminalSummary | None = None
 
     @property
@@ -120,9 +119,6 @@ class Display:
 
     pytest_collectreport = pytest_runtest_logreport
 
-    def pytest_warning_recorded(self) -> None:
-        self._has_warnings = True
-
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_terminal_summary(
         self, terminalreporter: pytest.TerminalReporter
@@ -157,9 +153,9 @@ class Display:
                     terminal.write_sep("-", title)
                     terminal.line(text.rstrip())
         option.tbstyle = "no"
-        # The rest of pytest's summary would only list the failures, a line for each.
-        if option.reportchars == _USUAL_REPORT_CHARS and not self._has_warnings:
-            option.no_summary = True
+        # pytest's short summary would list the failures again, a line for each.
+        if option.reportchars == _USUAL_REPORT_CHARS:
+            terminal.reportchars = "w" if terminal.hasopt("w") else ""
 
 
 def _kind(report: object) -> str:

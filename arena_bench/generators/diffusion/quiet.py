@@ -9,7 +9,10 @@ from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
 from typing import cast
 
-_NOISY = re.compile(r"(diffusers|transformers|peft|accelerate|torch|arena_bench\.generators)\b")
+# A warning from loading one of their compiled modules is put down to importlib.
+_NOISY = re.compile(
+    r"(diffusers|transformers|peft|accelerate|torch|importlib|arena_bench\.generators)\b"
+)
 
 
 @contextmanager
