@@ -24,11 +24,13 @@ lint: $(READY)
 	$(BIN)/mypy
 
 # The loader tests, with every dependency at the lowest version that pyproject.toml allows.
+# The twins belong to the GPU benchmark, which counts its work only with newer libraries.
 floors: $(READY)
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/floors
 	$(BIN)/uv pip install --quiet --python .venv/floors --resolution lowest-direct --editable .
-	$(BIN)/uv pip install --quiet --python .venv/floors hypothesis
-	.venv/floors/bin/pytest tests/generators/diffusion tests/metrics tests/audits/test_families.py
+	$(BIN)/uv pip install --quiet --python .venv/floors hypothesis pytest-xdist
+	.venv/floors/bin/pytest tests/generators/diffusion tests/metrics tests/audits/test_families.py \
+		--ignore tests/generators/diffusion/test_twins.py
 
 # On a GPU, `make bench ONLY=sdxl` measures one model within 10 minutes.
 bench: $(READY)
