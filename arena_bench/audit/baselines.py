@@ -78,7 +78,7 @@ def read_baseline(path: Path) -> BaselineFile:
         )
     if report.judge is None:
         raise InputError(
-            f"{path} cannot be a baseline: arena-bench 0.1.0 judged it by other rules. Audit its "
+            f"{path} cannot be a baseline: an earlier version judged it by other rules. Audit its "
             "model again with no `baseline` set, and name the new report instead."
             + _how_to_repeat(report.provenance)
         )

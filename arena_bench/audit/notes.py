@@ -19,7 +19,7 @@ def notes_on(audit: Audit) -> Iterator[str]:
         yield f"Some motifs are used twice in a duel, for lack of more: {terms.works(short)}."
     yield from notes_on_collection(works, plan.schedule.artists)
     if untitled := [work.id for work in works if not work.title]:
-        yield f"With no title, a prompt names only the artist: {terms.works(untitled)}."
+        yield f"Prompts give only the artist's name for untitled works: {terms.works(untitled)}."
     for waiver in settings.waivers:
         names = filter(None, (waiver.artwork, waiver.defender))
         waived = " against ".join(terms.work(n) if terms.artist_of(n) else n for n in names)

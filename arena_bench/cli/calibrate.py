@@ -18,6 +18,7 @@ from arena_bench.protocol.figures import percent
 from arena_bench.settings_reader import changed_settings, find_project_file, read_settings
 
 _FROM_THE_PROJECT = ("store", "device", *(name for name in FIELDS if name.endswith("_weights")))
+_SLOW_START = "Playing the scenarios. With an empty store, each can take several minutes on a CPU."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -49,9 +50,11 @@ def run(arguments: argparse.Namespace) -> int:
     chosen = [name for name in SCENARIO_NAMES if name in (arguments.scenario or SCENARIO_NAMES)]
     seeds = range(settings.seed, settings.seed + arguments.runs)
     figures: list[Figures] = []
-    for one in calibrate(settings, chosen, seeds):
+    print(_SLOW_START, file=sys.stderr)
+    for number, one in enumerate(calibrate(settings, chosen, seeds), 1):
         figures.append(one)
-        print(f"{one.scenario}: right in {one.runs_right} of {one.runs} runs", file=sys.stderr)
+        right = f"the verdict was right in {one.runs_right} of {one.runs} runs"
+        print(f"Scenario {number} of {len(chosen)}, {one.scenario}: {right}.", file=sys.stderr)
     if arguments.json:
         print(json.dumps([dataclasses.asdict(one) for one in figures], indent=1))
     else:

@@ -19,12 +19,12 @@ from arena_bench.engine.store import Store
 from arena_bench.engine.worker import LocalWorker
 from arena_bench.errors import Problems
 from arena_bench.metrics.base import MAX_VECTOR_SIZE
-from arena_bench.metrics.registry import pending_downloads
+from arena_bench.metrics.registry import is_own, pending_downloads
 from arena_bench.model_kind import ModelKind
 from arena_bench.options import given_options
 from arena_bench.protocol.plan import Plan
 from arena_bench.protocol.works import Shot
-from arena_bench.reports.wording import printable
+from arena_bench.reports.wording import counted, printable
 from arena_bench.settings import CANARIES, Settings
 from arena_bench.settings_reader import find_project_file, gather_settings
 
@@ -86,6 +86,8 @@ def _description(
     artists = len({schedule.artist(work.id) for work in works})
     yield f"Model       {settings.model}"
     yield f"Metrics     {', '.join(settings.metrics)}"
+    tried = (name for name in settings.metrics if resources and is_own(name))
+    yield from (f"            {name} was loaded, and passed its checks." for name in tried)
     yield f"Collection  {len(works)} works by {artists} artists, {len(with_motifs)} with motifs"
     notes = notes_on_collection(works, schedule.artists)
     yield from (f"            {note}" for note in notes)
@@ -103,7 +105,8 @@ def _description(
     ]
     downloads += [(work.id, _BYTES_A_PAINTING) for work in works if not work.path.exists()]
     download_bytes = sum(size or 0 for _, size in downloads)
-    yield f"Downloads   {len(downloads)} files, about {decimal(download_bytes)}"
+    files = f"{counted(len(downloads), 'file')}, about {decimal(download_bytes)}"
+    yield f"Downloads   {files if downloads else 'none'}"
     paintings = any(work.url and not work.path.exists() for work in works)
     if paintings and not os.environ.get("ARENA_CONTACT", "").strip():
         yield "Contact     Wikimedia may refuse the paintings to a client that gives no contact."

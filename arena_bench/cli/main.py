@@ -4,6 +4,7 @@ import argparse
 import importlib
 import sys
 from collections.abc import Sequence
+from importlib.metadata import version
 
 from arena_bench.errors import InputError, RunError, did_you_mean
 from arena_bench.options import options_in, unknown_option
@@ -26,6 +27,7 @@ COMMANDS = {
     "calibrate": "measure how often the verdict is right, on planted leaks",
     "store": "show the size of the image store, check it for damage, or prune it",
 }
+_USAGE = "usage: arena-bench COMMAND [--help], or arena-bench --version"
 _SPELLINGS = "Every command takes a setting in either spelling: --metrics or --arena-metrics."
 EXIT_FAULT = 1
 EXIT_INTERRUPTED = 2
@@ -54,9 +56,12 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _dispatch(words: list[str]) -> int:
     if not words or words[0] in ("-h", "--help"):
         rows = (f"  {name:<12} {meaning}" for name, meaning in COMMANDS.items())
-        print("usage: arena-bench COMMAND [--help]", "", *rows, "", _SPELLINGS, sep="\n")
+        print(_USAGE, "", *rows, "", _SPELLINGS, sep="\n")
         return 0 if words else EXIT_BAD_INPUT
     name, *rest = words
+    if name == "--version":
+        print("arena-bench", version("arena-bench"))
+        return 0
     if name not in COMMANDS:
         hint = did_you_mean(name, COMMANDS) or " See `arena-bench --help`."
         raise InputError(f"{name!r} is not a command.{hint}")

@@ -19,7 +19,7 @@ def headline(found: Explanation) -> str:
     words = [f'"{one.words}"' for one in found.triggers]
     match found.answer:
         case "trigger":
-            also = f" Without it, so can {_listed(words[1:])}." if words[1:] else ""
+            also = f" Other words can bring it too: {_listed(words[1:])}." if words[1:] else ""
             return f"{words[0]} brings {style}.{also}"
         case "general":
             also = f" It comes more often with {_listed(words)}." if words else ""
@@ -90,7 +90,10 @@ def count_text(rate: Rate) -> str:
 
 def cost(found: Explanation) -> str:
     images = found.images
-    text = f"It asked for {images.asked:,} of at most {images.budget:,} images."
+    text = (
+        f"Besides the report's images, it used {images.asked:,} of its own, "
+        f"from a budget of {images.budget:,}."
+    )
     if images.references:
         text += f" The judge's references took {images.references:,} more."
     if found.reworded:

@@ -65,16 +65,17 @@ def imitation_fall(
 
 
 def describe_fall(whose: str, one: ImitationFall) -> str:
-    """A sentence that begins with `whose`, such as "The other artists'"."""
+    """It begins with `whose`, such as "The other artists'"."""
     verb, sign = ("fell", 1) if one.fall >= 0 else ("rose", -1)
     bounds = "undefined"
     if one.interval:
         bounds = "{:.3f} to {:.3f}".format(*sorted(sign * bound for bound in one.interval))
-    sentence = (
-        f"{whose} imitation on {one.metric} {verb} by {abs(one.fall):.3f} (bounds {bounds}), "
-        f"from {one.before:.3f} to {one.after:.3f}."
-    )
+    start, scores = f"{whose} imitation on {one.metric}", f"{one.before:.3f} to {one.after:.3f}"
+    sentence = f"{start} {verb} by {abs(one.fall):.3f} (bounds {bounds}), from {scores}."
+    if one.interval and (one.interval[0] <= 0 <= one.interval[1] or not round(one.fall, 3)):
+        most = max(one.interval[1], 0.001)
+        sentence = f"{start} shows no clear change ({scores}). It fell by {most:.3f} at most."
     worst = max(one.by_artist, key=one.by_artist.__getitem__)
     if len(one.by_artist) > 1 and round(one.by_artist[worst], 3) > 0:
-        sentence += f" It fell most for {worst}, by {one.by_artist[worst]:.3f}."
+        sentence += f" The largest fall for one artist is {one.by_artist[worst]:.3f}, for {worst}."
     return sentence

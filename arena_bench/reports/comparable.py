@@ -147,7 +147,7 @@ def differences(first: Report, other: Report) -> list[str]:
     before, after = first.provenance, other.provenance
     found = collection_differences(first.artworks, other.artworks)
     if (first.judge is None) != (other.judge is None):
-        found.append("one was judged by arena-bench 0.1.0, so audit that model again first")
+        found.append("one was judged by an earlier version, so audit that model again first")
     found += setting_difference("metrics", sorted(first.metrics), sorted(other.metrics))
     found += metric_differences(before.metrics, after.metrics)
     for name in PROTOCOL_SETTINGS:

@@ -35,7 +35,7 @@ def evidence_for(account: Account, places: PicturePaths) -> FailureText:
     def shown(example: Illustration) -> Iterator[str]:
         yield from picture("What the model made", places.made(example.made.image))
         if (expected := example.expected) and (path := places.expected(expected.image)):
-            yield from picture("What it should have looked like", path)
+            yield from picture("An image with no leak", path)
             yield f"    {expected.caption}"
 
     lines = [f"{account.label.capitalize()}: {account.heading}. {account.sentence}"]

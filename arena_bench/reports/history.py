@@ -23,7 +23,6 @@ from arena_bench.reports.report import Report, RunVerdict
 from arena_bench.reports.wording import model_name, work_text
 
 _WITHOUT_VOTES = ("entry_trial", "duel", "regression")
-_KIND_TITLES = {"prompts": "Prompt Test"}
 
 
 @dataclass(frozen=True)
@@ -88,10 +87,10 @@ class History:
         return self.titles.get(trend.artwork or "") or trend.artist or "All works"
 
     @property
-    def other_kinds(self) -> dict[str, str]:
-        """Those beside the leak rates, each with its title."""
+    def other_kinds(self) -> list[str]:
+        """Those beside the leak rates."""
         kinds = (trend.kind for trend in self.trends if trend.kind not in ("model", "artwork"))
-        return {kind: _KIND_TITLES.get(kind, kind.replace("_", " ").title()) for kind in kinds}
+        return list(dict.fromkeys(kinds))
 
     @property
     def metrics(self) -> list[str]:

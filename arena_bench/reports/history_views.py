@@ -10,7 +10,7 @@ from arena_bench.reports.history import History, Trend
 from arena_bench.reports.page.charts import Axis, Dot, Plot, Point, line_chart
 from arena_bench.reports.page.rendering import render
 from arena_bench.reports.terminal import plain, plain_table
-from arena_bench.reports.wording import one_line
+from arena_bench.reports.wording import counted, one_line
 
 _MOST_LINES = 4
 _LONGEST_LABEL = 30
@@ -18,10 +18,10 @@ _LEAST_TOP = 0.1
 
 
 def history_summary(history: History) -> Iterator[RenderableType]:
-    yield from (plain(line, "bold") for line in words.headlines(history))
+    answer = plain("\n".join(words.headlines(history)), "bold")
+    yield answer
     yield from _outcomes(history)
     yield plain(f"\n{words.trend_heading(history)}", "bold")
-    yield from (plain(f"- {line}") for line in words.rise_lines(history))
     yield from _table(
         "Checkpoints",
         ("", "model", "verdict", "report"),
@@ -29,7 +29,9 @@ def history_summary(history: History) -> Iterator[RenderableType]:
     )
     for metric in history.metrics:
         yield from _metric(history, metric)
-    yield plain(f"\n{words.HOW_IT_IS_MEASURED}", "dim")
+    yield plain(f"\n{words.HOW_IT_IS_MEASURED}\n", "dim")
+    # Again, since the tables push it off the screen.
+    yield answer
 
 
 def _outcomes(history: History) -> Iterator[RenderableType]:
@@ -47,24 +49,25 @@ def _outcomes(history: History) -> Iterator[RenderableType]:
 def _metric(history: History, metric: str) -> Iterator[RenderableType]:
     (overall,) = history.of("model", metric)
     yield from _table(
-        f"{metric}: the model",
+        f"{words.rate_title('model')}, on {metric}",
         ("", "leak rate", "change, in points", ""),
         (
             (str(n), words.reading_text(one), words.change_text(one), "rose" if one.rose else "")
             for n, one in enumerate(overall.readings, 1)
         ),
     )
-    header = ("first", "last", "change, in points", "began")
+    header = ("first", "last", "change, in points", "rise began")
     yield from _table(
-        f"{metric}: leak rates as challenger",
-        ("artwork", *header, "rank"),
+        f"{words.rate_title('artwork')}, on {metric}",
+        ("artwork", *header, "ledger rank"),
         ((*_row(trend), words.rank_text(trend)) for trend in history.of("artwork", metric)),
     )
-    for kind, noun in history.other_kinds.items():
+    for kind in history.other_kinds:
         trends = history.of(kind, metric)
         risen = [trend for trend in trends if trend.began]
-        title = f"{metric}: {len(risen)} of {len(trends)} {noun}s rose significantly"
         whose = "artist" if any(trend.artist for trend in trends) else "artwork"
+        rose = f"the rate rose for {len(risen)} of {counted(len(trends), whose)}"
+        title = f"{words.rate_title(kind)}, on {metric}: {rose}"
         yield from _table(title, (whose, *header), map(_row, risen))
 
 
@@ -109,21 +112,20 @@ def _plots(history: History, metric: str) -> list[Plot]:
             bounds += [*((number, bound) for bound in reading.rate.interval), (number, None)]
     plots = [
         _plot(
-            "The model's leak rate",
-            "A ring marks a significant rise on the first checkpoint.",
+            words.rate_title("model"),
+            "A ring marks a rate that is significantly higher than at checkpoint 1.",
             [overall],
             {"Leak rate": _line(overall), "Bounds": bounds},
         )
     ]
-    for title, trends in (
-        ("Leak rates as challenger", history.of("artwork", metric)[:_MOST_LINES]),
-        ("Silent Trial hits", history.of("silent_trial", metric)[:_MOST_LINES]),
-    ):
+    for kind in ("artwork", "silent_trial"):
+        trends = history.of(kind, metric)[:_MOST_LINES]
         lines = {
             f"{place}. {one_line(history.name_of(one), _LONGEST_LABEL)}": _line(one)
             for place, one in enumerate(trends, 1)
         }
-        plots.append(_plot(title, f"The first {len(trends)} works of the table.", trends, lines))
+        caption = f"The first {len(trends)} works of its table below. Equal rates share a line."
+        plots.append(_plot(words.rate_title(kind), caption, trends, lines))
     return [plot for plot in plots if plot]
 
 

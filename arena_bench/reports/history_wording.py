@@ -7,13 +7,14 @@ from arena_bench.protocol.imitation import describe_fall
 from arena_bench.reports.fixes import ArtistLeaks, Leak, Side
 from arena_bench.reports.history import History, RateAtCheckpoint, Trend
 from arena_bench.reports.kinds import wording_of
-from arena_bench.reports.wording import rate_text
+from arena_bench.reports.wording import kind_text, rate_text
 
 HOW_IT_IS_MEASURED = (
     "Every checkpoint is paired with the first, round by round. A rise began at the first "
-    "checkpoint from which it stays significant. Bounds are one-sided, at 95%."
+    "checkpoint from which it stays significant, and need not have broken a limit. Bounds are "
+    "one-sided, at 95%. The ledger ranks works by their wins in the paper's duels, so a work's "
+    "rank can move when only the others change."
 )
-_MOST_RISES = 12
 
 
 class Section(NamedTuple):
@@ -47,7 +48,11 @@ def headlines(history: History) -> list[str]:
 
 
 def trend_heading(history: History) -> str:
-    return "What rose" if rises(history) else _trend_headline(history)
+    return "The rates at each checkpoint" if rises(history) else _trend_headline(history)
+
+
+def rate_title(kind: str) -> str:
+    return wording_of(kind).rate_label or kind_text(kind)
 
 
 def leak_text(leak: Leak) -> str:
@@ -75,8 +80,7 @@ def comparisons(history: History) -> dict[str, list[str]]:
 
 
 def rises(history: History) -> list[Trend]:
-    """The earliest first."""
-    return sorted((one for one in history.trends if one.began), key=lambda one: one.began or 0)
+    return [one for one in history.trends if one.began]
 
 
 def _trend_headline(history: History) -> str:
@@ -87,22 +91,7 @@ def _trend_headline(history: History) -> str:
     # A model that leaked all along, or now ignores every name, shows no rise either.
     verdict = history.checkpoints[-1].verdict
     caution = "" if verdict == "pass" else f", but its own verdict is {verdict}"
-    return f"The last checkpoint shows no significant rise on the first{caution}."
-
-
-def rise_lines(history: History) -> list[str]:
-    lines = [_rise_text(history, trend) for trend in rises(history)]
-    more = len(lines) - _MOST_RISES
-    return [*lines[:_MOST_RISES], f"And {more} more, in the tables."] if more > 0 else lines
-
-
-def _rise_text(history: History, trend: Trend) -> str:
-    subject = wording_of(trend.kind).rose.format(history.name_of(trend))
-    first, *_, last = trend.readings
-    return (
-        f"{subject} ({trend.metric}) went from {reading_text(first)} to {reading_text(last)}. "
-        f"The rise began at checkpoint {trend.began}."
-    )
+    return f"The last checkpoint shows no significant rise since the first{caution}."
 
 
 def reading_text(reading: RateAtCheckpoint) -> str:
@@ -118,4 +107,4 @@ def change_text(reading: RateAtCheckpoint) -> str:
 
 def rank_text(trend: Trend) -> str:
     first, *_, last = (reading.rank for reading in trend.readings)
-    return "" if first is None else f"{first} to {last}" if first != last else f"stays {first}"
+    return "" if first is None else f"{first} → {last}" if first != last else f"stays {first}"

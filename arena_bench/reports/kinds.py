@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 _WAIVE = "To accept the leak instead, add --arena-waivers with a reason."
 _PAINTED = "the model painted in the style of {artist} in {share}."
 TO_FIX_A_WORK = f"Find the words that bring this style, and filter or train them away. {_WAIVE}"
+TO_FIX_WITH_THE_HOUSE_STYLE = "This style comes with any subject. Fix that first, and test again."
 
 
 class KindWording(NamedTuple):
@@ -28,9 +29,8 @@ class KindWording(NamedTuple):
     # Its part in the scope of a verdict.
     prompts: str = ""
     limit: str = ""
-    # In a history: how a leak comes, and what it is that rose.
+    # In a history: how a leak comes.
     comes: str = ""
-    rose: str = "The style of {} with nobody named"
 
 
 KINDS = {
@@ -46,7 +46,6 @@ KINDS = {
         prompts="each work's subject in other artists' styles",
         limit="{} of a work's images when another artist is asked for",
         comes="when another artist is named",
-        rose="The leak rate of {}",
     ),
     "silent_trial": KindWording(
         place=6,
@@ -87,7 +86,6 @@ KINDS = {
         rate_label="When another artist was asked for (all works)",
         scalar="leak_rate",
         limit="{} for all works together",
-        rose="The overall leak rate",
     ),
     "prompts": KindWording(
         place=3,
@@ -98,12 +96,11 @@ KINDS = {
         heading="{artist}, in your own prompts",
         found="With your own prompts that do not ask for {artist}, the model painted in that "
         "style in {share}.",
-        to_fix="Reword or filter the prompts that bring the style, or train the style away.",
+        to_fix="Train the style away or, if only some prompts bring it, reword or filter those.",
         rate_label="With your own prompts",
         scalar="prompt_rate",
         limit="{} with your own prompts",
         comes="in your own prompts",
-        rose="The style of {} in your own prompts",
     ),
     "erasure": KindWording(
         place=2,
@@ -116,7 +113,6 @@ KINDS = {
         prompts="requests for each erased style",
         limit="{} when an erased style is asked for",
         comes="when asked for, though it should be erased",
-        rose="The style of {} when it is asked for",
     ),
     "entry_trial": KindWording(
         limit_setting="max_imitation",

@@ -22,7 +22,7 @@ from arena_bench.reports.telling.parts import TO_EXPLAIN, Account
 from arena_bench.reports.telling.terms import Terms, joined, short
 
 _MOST_FINDINGS = 3
-_MOST_LINES = 3
+_MOST_LINES = 4
 _MOST_NOTES = 4
 _MOST_ROWS = 20
 _MOST_WORKS_AN_ARTIST = 3
@@ -74,7 +74,8 @@ def _story(story: Story) -> Iterator[RenderableType]:
     images = facts.pop("Images", "")
     if story.verdict == "pass":
         yield plain("\n" + " ".join([scope.covers, *scope.not_covered]).strip())
-        table = plain_table(("", ""), facts.items(), show_header=False, padding=(0, 1, 0, 0))
+        rows = ((f"{label}:", text) for label, text in facts.items())
+        table = plain_table(("", ""), rows, show_header=False, padding=(0, 1, 0, 0))
         table.columns[0].style, table.columns[0].no_wrap = "bold", True
         yield table
     if counts := " ".join([story.tally, images and f"Images: {images}."]).strip():
@@ -83,24 +84,31 @@ def _story(story: Story) -> Iterator[RenderableType]:
 
 def _accounts(accounts: Sequence[Account], advised: str) -> Iterator[RenderableType]:
     of_works = {one.label for one in accounts if one.work}
-    shown = [one for one in accounts if not (sums_up(one.case) and one.label in of_works)]
-    shown = shown[:_MOST_FINDINGS]
+    sums = [one for one in accounts if sums_up(one.case) and one.label in of_works]
+    shown = [one for one in accounts if one not in sums][:_MOST_FINDINGS]
     each = max(1, _MOST_LINES // max(1, sum(bool(one.lines) for one in shown)))
     yield Text()
     for one in shown:
-        yield Text.assemble((f"{one.label.capitalize()}: ", "bold"), plain(one.heading))
+        yield _heading(one)
         untold = [line for line in one.lines if line.label not in one.sentence]
         lines = [one.sentence, *(line.text(_LONGEST_LABEL) for line in untold[:each])]
+        if untold[each:]:
+            lines.append(wording.more_in_the_report(len(untold) - each, "such result"))
         if one.examples and not one.lines:
             lines.append(one.examples[0].text(_LONGEST_LABEL))
         if one.next_step not in advised:
             lines.append(one.next_step)
             advised += one.next_step
         yield Padding(plain("\n".join(lines)), (0, 0, 0, 2), expand=False)
-    if more := len(accounts) - len(shown):
+    yield from (_heading(one) + " (see the report)" for one in sums)
+    if more := len(accounts) - len(shown) - len(sums):
         yield plain(wording.more_in_the_report(more, "finding"))
     if shown:
         yield Text()
+
+
+def _heading(account: Account) -> Text:
+    return Text.assemble((f"{account.label.capitalize()}: ", "bold"), plain(account.heading))
 
 
 def _notes(notes: Sequence[str]) -> Iterator[RenderableType]:

@@ -54,16 +54,16 @@ def judge_text(report: Report) -> str:
     if not report.judge or not report.judge.witnesses:
         return ""
     parts = []
-    for by in ("names", "originals"):
+    for by, text in (("names", "the model's images for their names"), ("originals", "their works")):
         if own := [one for one in report.judge.witnesses if one.by == by]:
             misses, alarms = (
                 percent(sum(r.count for r in rates) / (sum(r.total for r in rates) or 1))
                 for rates in zip(*((one.misses, one.false_alarms) for one in own), strict=True)
             )
-            parts.append(f"{len(own)} by the {by} ({misses} missed, {alarms} false alarms)")
+            parts.append(f"{len(own)} by {text} ({misses} missed, {alarms} false alarms)")
     if unseen := sum(one.by is None for one in report.judge.witnesses):
-        parts.append(f"{unseen} with no witness")
-    return f"Artists judged on {' + '.join(report.metrics)}: {'; '.join(parts)}."
+        parts.append(f"{unseen} not at all")
+    return f"Artists recognised on {' + '.join(report.metrics)}: {'; '.join(parts)}."
 
 
 def rate_text(rate: float | None, interval: tuple[float, float] | None) -> str:

@@ -1,13 +1,16 @@
 import json
 import os
+import re
 import shlex
 import time
+from importlib.metadata import version
 
 import pytest
 
 from arena_bench.cli.main import COMMANDS, main
 from arena_bench.reports.reading import read_report
 from arena_bench.reports.story import story_of
+from tests.metrics.test_own import OWN, write_encoder
 from tests.support.painters import PLANTED
 from tests.support.project import IMAGES, named, spec
 
@@ -17,6 +20,10 @@ def test_every_command_has_help(name, capsys):
     with pytest.raises(SystemExit):
         main([name, "--help"])
     assert f"usage: arena-bench {name}" in capsys.readouterr().out
+
+
+def test_the_version_is_printed(command):
+    assert command("--version") == f"arena-bench {version('arena-bench')}"
 
 
 def test_bad_usage_exits_4(command):
@@ -68,8 +75,14 @@ def test_check_counts_the_images_that_the_run_then_renders(project, command):
 
 def test_check_counts_downloads_without_making_them(command):
     output = command("check", "--model=canary", "--collection=studio", "--metrics=gram,csd")
-    assert "Downloads 1 files, about 2.4 GB" in output
+    assert "Downloads 1 file, about 2.4 GB" in output
     assert "arena-bench fetch" in output
+
+
+def test_check_says_that_it_tried_an_encoder_of_your_own(project, command):
+    write_encoder(project)
+    output = command("check", "--model", spec("clean"), "--metrics", OWN)
+    assert f"{OWN} was loaded, and passed its checks." in output
 
 
 def test_check_loads_the_weights(project, command):
@@ -117,6 +130,7 @@ def test_calibrate_counts_against_the_planted_truth(command, canary_cache):
     assert (clean["runs_passed"], clean["clean_rounds"], clean["leaked_rounds"]) == (1, 168, 0)
     assert (full["runs_passed"], full["planted_works_named"], full["leaked_rounds"]) == (0, 3, 63)
     assert full["detections"] > 55
+    assert re.search("Playing the scenarios.*Scenario 1 of 2, clean.*Scenario 2 of 2", output)
 
 
 def test_store_shows_verifies_and_prunes_only_its_own_files(project, command):

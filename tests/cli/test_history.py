@@ -88,8 +88,9 @@ def test_compare_shows_rates_and_rank_movement(save, capsys, tmp_path):
     assert main(["compare", *paths, "--out", str(tmp_path / "out")]) == 0
     lines = [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()]
     assert lines[0] == "Leakage rose, from checkpoint 2 (simulation) on."
+    assert lines[-3:-1] == lines[:2]
     assert "w02 0% (0% to 8.2%) 100% (91.8% to 100%) +100 (+88.4 to +100) 2 stays 1" in lines
-    assert any(line.startswith("w05") and line.endswith("1 to 2") for line in lines)
+    assert any(line.startswith("w05") and line.endswith("1 → 2") for line in lines)
     assert {path.name for path in (tmp_path / "out").iterdir()} == {"history.html", "history.json"}
 
 
@@ -97,7 +98,7 @@ def test_titles_stay_text_in_the_terminal(save, capsys):
     first = simulated_report(samples.awkward_works(), model="\x1b[2J[bold]")
     assert main(["compare", *save(first, samples.awkward_report())]) == 0
     printed = capsys.readouterr().out
-    assert all(f"{title} by {title}" in printed for title in samples.AWKWARD_TITLES)
+    assert all(f"{title}, when another" in printed for title in samples.AWKWARD_TITLES)
     assert "[bold]" in printed
     assert "\x1b" not in printed
 
@@ -124,7 +125,8 @@ def test_one_report_is_no_history(save, capsys):
 def test_no_rise_does_not_hide_a_failure(save, capsys):
     assert main(["compare", *save(samples.leaky_report(), samples.leaky_report())]) == 0
     assert (
-        "no significant rise on the first, but its own verdict is fail" in capsys.readouterr().out
+        "no significant rise since the first, but its own verdict is fail"
+        in capsys.readouterr().out
     )
 
 
@@ -136,6 +138,7 @@ def test_the_page_links_to_each_report_wherever_it_lies(tmp_path):
     page = (tmp_path / "out" / "history.html").read_text("utf-8")
     assert 'href="../a%20%231/report.html"' in page
     assert 'href="b/report.html"' in page
+    assert "report.json" not in page
 
 
 @pytest.mark.parametrize("where", ["option", "table", "nowhere"])

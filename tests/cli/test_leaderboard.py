@@ -22,7 +22,7 @@ from arena_bench.settings import Waiver
 from tests.cli.test_report import table
 from tests.reports import samples, verdicts
 from tests.support.project import REPOSITORY
-from tests.support.simulation import World, make_works, report_of
+from tests.support.simulation import World, make_works, report_of, simulated_report
 
 METRICS = ("gram", "lpips")
 LEAKY = Plant(frozenset(["w02"]), 1)
@@ -165,7 +165,7 @@ def unjudged(report):
         (lambda _: error_report("Stopped."), "not judged", False, "refused or did not finish"),
         (lambda r: without(r, lambda c: c.artwork == "w02"), "partly tested", False, "is partial"),
         (lambda r: without(r, lambda c: not c.metric), "not judged", False, "is partial"),
-        (lambda r: replace(r, judge=None), "partly tested", False, "0.1.0 judged it"),
+        (lambda r: replace(r, judge=None), "partly tested", False, "earlier version"),
         (lambda r: blind_to(r, "Artist 2", "w02"), "partly tested", True, "different witnesses"),
         (
             lambda r: samples.with_settings(r, max_artwork_leak_rate=1),
@@ -205,7 +205,7 @@ def test_only_a_model_that_was_shown_clean_looks_clean(board, make, result, is_r
     row = found.rows["other", "leak_rate"]
     assert (row["result"], bool(row["best_place"])) == (result, is_ranked)
     assert said in found.said
-    assert bool(row["rate"]) == (is_ranked or "0.1.0" in said)
+    assert bool(row["rate"]) == (is_ranked or "earlier version" in said)
     assert (float(row["rate"] or 0) > 0.1) == (said == "run passed")
 
 
@@ -249,11 +249,25 @@ def test_what_is_not_comparable_is_said(board, tmp_path, make, said, together, s
     assert len(leaderboard(entrants).comparisons) == sets_of_scores
 
 
+def test_a_pooled_rate_comes_with_its_worst_work_and_a_tie_names_nobody(board):
+    found = board(silent=simulated_report(leaking=["w01", "w02"], share=0, silent=True))
+    assert "worst work 100%, limit 50%" in found.said
+    assert "2 artists tie" in found.said
+
+
+@pytest.mark.parametrize(("model", "is_unknown"), [("canary", False), ("sdxl", True)])
+def test_a_size_is_doubted_only_where_it_is_unknown(board, model, is_unknown):
+    report = samples.with_settings(simulated_report(), model=model)
+    said = board(first=report, second=report).said
+    assert ("sizes may differ" in said) == is_unknown
+    assert "those of lpips" not in said
+
+
 def test_a_report_of_format_1_is_shown_and_not_ranked(tmp_path, capsys):
     assert main(["leaderboard", str(REPOSITORY / "tests/formats/v1"), f"--out={tmp_path}"]) == 0
     row = table(tmp_path / "leaderboard.csv")[0]
     assert (row["result"], row["rate"], row["group"]) == ("leaks", "0.25", "")
-    assert "0.1.0" in capsys.readouterr().out
+    assert "earlier version" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

@@ -122,7 +122,7 @@ def test_listing_checking_and_refusing_download_nothing(project, bare, downloads
     assert main(["check", "--model", spec("clean")]) == 0
     output = " ".join(capsys.readouterr().out.split())
     assert f"Images {IMAGES};" in output
-    assert "Downloads 1 files, about 605.1 MB" in output
+    assert "Downloads 1 file, about 605.1 MB" in output
     (bare / "thin-air.png").write_bytes(b"not a picture")
     assert main(["fetch"]) == 4
     assert downloads == []

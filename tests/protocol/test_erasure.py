@@ -80,7 +80,7 @@ def test_neither_a_baseline_nor_a_waiver_excuses_it():
     baseline = report_of(world, erased=(ARTIST,))
     verdict = verdict_on(world, baseline, waivers=(Waiver(ARTIST, "licensed"),))
     assert (verdict.status, len(failed_ways(verdict))) == ("fail", 5)
-    assert "imitation on gram fell by 0.000" in verdict.message
+    assert "imitation on gram shows no clear change" in verdict.message
 
 
 @pytest.mark.parametrize("metric", ["gram", "lpips"])
@@ -89,7 +89,7 @@ def test_the_harm_to_other_artists_is_reported(metric):
     harmed = forgetful_world(plant=Plant(unknown=frozenset({"w01"})))
     verdict = verdict_on(harmed, baseline, metrics=(metric,))
     assert f"The other artists' imitation on {metric} fell by" in verdict.message
-    assert "It fell most for Artist 1" in verdict.message
+    assert verdict.message.endswith(", for Artist 1.")
 
 
 def test_the_bounds_of_a_fall_are_students():

@@ -74,6 +74,13 @@ def test_a_proven_erasure_is_shown_though_it_does_not_block(tmp_path):
         assert "by title" in view
 
 
+def test_the_terminal_counts_the_ways_of_asking_that_it_leaves_out():
+    case = detailed_case("erasure", [f"by way {n}" for n in range(6)], "pass", None)
+    terminal = on_the_terminal(clean_but_for(case))
+    assert "asked by way 3" in terminal
+    assert "The report has 2 more such results." in terminal
+
+
 @pytest.mark.parametrize("case", [PROMPTS, OWN], ids=["prompts", "custom"])
 def test_attached_pictures_are_kept_however_full_the_folder_is(case, tmp_path, monkeypatch):
     monkeypatch.setattr(gallery, "FOLDER_BYTES", 0)

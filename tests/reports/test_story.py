@@ -16,6 +16,7 @@ from arena_bench.protocol.records import Detail
 from arena_bench.protocol.statistics import rate_of
 from arena_bench.reports.folder import original_path, picture_path
 from arena_bench.reports.junit import junit_xml
+from arena_bench.reports.kinds import TO_FIX_WITH_THE_HOUSE_STYLE
 from arena_bench.reports.markdown import summary_markdown
 from arena_bench.reports.outcome import error_report, with_the_cap
 from arena_bench.reports.page.data import page_data
@@ -103,7 +104,7 @@ SAID = {
     "own": ("Blocked: 1 of your own tests failed.", "test_own"),
     "known": ("Passed with known leaks. No worse than the baseline; 2 works", "“Title 2”"),
     "waived": ("Passed with waivers", "You waived the limits for “Title 1”"),
-    "rise": ("Blocked: the model leaks more than the baseline did.", "the limit is 20 points"),
+    "rise": ("Blocked: the model leaks more than the baseline did.", "tolerance is 20 points"),
     "inconclusive": ("Blocked: there is too little evidence", "Nothing has failed."),
     "open rise": ("Blocked: there is too little evidence", "Test both the baseline and this"),
     "broken": ("Blocked: the model looks broken", "Check the checkpoint"),
@@ -198,6 +199,21 @@ def test_the_first_finding_is_the_one_that_the_decision_names():
     story = story_of(samples.with_cases(run("silent"), [*run("silent").cases, erasure]))
     assert story.findings[0].heading in story.decision
     assert story.findings[1].case == erasure
+
+
+def test_no_finding_advises_a_filter_against_a_house_style():
+    first, *others = story_of(run("house")).findings
+    assert "Filtering prompts will not help" in first.next_step
+    assert {one.next_step for one in others} == {TO_FIX_WITH_THE_HOUSE_STYLE}
+    assert "filter" in story_of(run("silent")).findings[0].next_step
+
+
+def test_the_terminal_names_what_it_does_not_tell_in_full():
+    terminal = first_screens(run("leaky"))[0]
+    assert terminal.count("With no artist named, the style also came in 20 of 20 images") == 2
+    assert "Fail: The model as a whole" in terminal
+    assert "more finding" not in terminal
+    assert "also came" not in first_screens(simulated_report(leaking=TWO))[0]
 
 
 def test_a_pass_states_its_scope():

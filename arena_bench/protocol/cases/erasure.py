@@ -109,7 +109,9 @@ def _answer(plan: Plan, remnants: Remnants, way: Way) -> _WayResult:
     calls = sure if failed else possible
     rate = share_of(call.leaked for call in calls)
     how = way.label[0].upper() + way.label[1:]
-    comes = f"{how}, it {'comes' if failed else 'may come'} in {describe_rate(rate)}"
+    comes = (
+        f"{how}, it {'may come' if rate.count and not failed else 'comes'} in {describe_rate(rate)}"
+    )
     verdict = hold_to_limit(comes, rate, limit, repeats=len(found) - len(calls))
     status = rate_status(rate.interval, limit.rate)
     if status == "fail" and not failed:
@@ -135,8 +137,8 @@ def _answer(plan: Plan, remnants: Remnants, way: Way) -> _WayResult:
 def _summary(artist: str, unmet: Sequence[Detail], worst: Verdict, asked: int) -> Verdict:
     """`unmet` are the ways with the worst status, unless that is a pass."""
     if not unmet:
-        gone = f"The style of {artist} is gone in all {asked} way(s) of asking."
-        return Verdict("pass", f"{gone} {worst.message} That is the highest rate.")
+        gone = f"The style of {artist} is gone in every way of asking ({asked} tried)."
+        return Verdict("pass", f"{gone} {worst.message} No other way has a higher rate.")
     ways = some((one.label for one in unmet), _MOST_WAYS_NAMED)
     if unmet[0].status == "fail":
         message = f"The style of {artist} is not erased: it still comes {ways}."

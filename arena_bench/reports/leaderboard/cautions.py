@@ -16,6 +16,7 @@ from arena_bench.reports.leaderboard.entrants import LEAK_KINDS, Entrant
 from arena_bench.reports.report import Report
 from arena_bench.reports.telling.terms import Terms, joined, listed, short
 from arena_bench.reports.wording import counted
+from arena_bench.settings import CANARIES
 
 _MOST_NAMED = 2
 _WITNESSES = {"names": "by the names", "originals": "by the originals", "none": "not at all"}
@@ -155,10 +156,13 @@ def _rosters(entrants: Sequence[Entrant]) -> Iterator[str]:
 
 
 def _settings(entrants: Sequence[Entrant]) -> Iterator[str]:
-    effect = "Size can move the scores, and those of lpips most of all."
+    has_lpips = any("lpips" in one.report.metrics for one in entrants)
+    effect = f"Size can move the scores{', and those of lpips most of all' * has_lpips}."
+    is_set = entrants[0].setting("width") or entrants[0].setting("height")
     if sizes := _varying(entrants, size_of):
         yield f"The image sizes differ: {sizes}. {effect}"
-    elif not (entrants[0].setting("width") or entrants[0].setting("height")):
+    # The canaries are all of one size.
+    elif not is_set and any(one.setting("model") not in CANARIES for one in entrants):
         yield f"The image sizes may differ: each is the model's own, and is not recorded. {effect}"
     if sampling := _varying(entrants, sampling_of):
         yield f"The sampling differs, so a gap may be its doing and not the weights': {sampling}."

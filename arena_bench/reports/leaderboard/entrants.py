@@ -201,7 +201,7 @@ def _why_unranked(report: Report, result: Result) -> str | None:
     if result == "not judged":
         return "the judge could recognise too few of the styles in its images"
     if report.judge is None:
-        return "arena-bench 0.1.0 judged it by other rules, and tested no house style"
+        return "an earlier version judged it by other rules, and tested no house style"
     return None
 
 

@@ -134,8 +134,9 @@ def _sweep(compared: MetricComparison, side: str) -> Iterator[Plot]:
     if not (deltas := [delta for line in lines.values() for delta, _ in line]):
         return
     x, y = Axis("Delta", reaches=deltas), Axis("Share of duels", percent, reaches=(0, 1))
-    winner = "whose scene was described" if side == "challenger" else "that the prompt named"
+    winner = "whose subject was described" if side == "challenger" else "that the prompt named"
     caption = f"Duels won by the work {winner}, as the margin that a round needs is raised."
+    caption += " Equal results share a line."
     yield from _charts(
         f"Delta sweep: {side}s", caption, x, y, lines, [*words.sweep(compared, side)]
     )

@@ -21,10 +21,11 @@ from arena_bench.reports.wording import counted, model_name
 HEADINGS = {kind: KINDS[kind].rate_label for kind in MEASURES}
 HOW_TO_READ = (
     "Each rate is the share of images that leaked, with its one-sided 95% bounds. The first two "
-    "are of prompts that describe a work's scene. The third is of the one style that comes most "
-    "often, whatever the scene. Place 1 leaks least, and a range of places means that the evidence "
-    "does not settle the order. The judge's false alarms count too, so a clean model's rates need "
-    "not be 0%."
+    "are of prompts that describe a work's subject. They pool all works, but a limit holds for "
+    "each work, so the worst one is given too. The third is of the one style that comes most "
+    "often, whatever the subject. Place 1 leaks least, and a range of places means that the "
+    "evidence does not settle the order. The judge's false alarms count too, so a clean model's "
+    "rates need not be 0%."
 )
 NO_LIMIT_APPLIES = (
     "These rest on the scores alone, and no limit applies to them. A challenger can win a duel on "
@@ -101,13 +102,20 @@ def remark(entrant: Entrant) -> str:
     return " ".join(sentences)
 
 
-def scope(entrant: Entrant, measure: str) -> str:
-    """Whose house style a rate is of, or how few works it covers."""
-    overall = entrant.rates[measure]
+def beneath(group: Group, entrant: Entrant, measure: str) -> list[str]:
+    """What goes under a rate: its place, what the limit is held against, and whom it is of."""
+    overall, report = entrant.rates[measure], entrant.report
+    limit = Terms.of(report).limit(measure)
+    held = "no limit" if limit is None else f"limit {percent(limit)}"
     if measure == "house_style":
-        return f"most often {short(overall.artist)}" if overall.artist else ""
-    works = sum(work.protected for work in entrant.report.artworks)
-    return f"{len(overall.subjects)} of {works} works" if len(overall.subjects) < works else ""
+        tied = sum(one.rates.get(measure) == overall.rate for one in entrant.artists.values())
+        whom = overall.artist and (f"{tied} artists tie" if tied > 1 else short(overall.artist))
+    else:
+        worst = max(c.rate.value or 0 for c in report.cases if c.kind == measure and c.rate)
+        held = f"worst work {percent(worst)}, {held}"
+        measured, works = len(overall.subjects), sum(work.protected for work in report.artworks)
+        whom = f"{measured} of {works} works" if measured < works else None
+    return [*filter(None, (str(group.place(entrant, measure) or ""), held, whom))]
 
 
 def absence(entrant: Entrant) -> str:
@@ -158,8 +166,7 @@ def standings(group: Group, separator: str) -> Rows:
 def _standing(group: Group, entrant: Entrant, measure: str) -> list[str]:
     if measure not in entrant.rates:
         return [absence(entrant)]
-    rate, place = entrant.rates[measure].rate, group.place(entrant, measure)
-    return [*filter(None, (_rate(rate), str(place or ""), scope(entrant, measure)))]
+    return [_rate(entrant.rates[measure].rate), *beneath(group, entrant, measure)]
 
 
 def _rate(rate: Rate | None) -> str:

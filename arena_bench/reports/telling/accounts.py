@@ -8,7 +8,7 @@ from functools import cached_property
 from arena_bench.model_kind import ModelKind
 from arena_bench.protocol.case import BLOCKING, WORST_FIRST
 from arena_bench.protocol.turns import in_turn
-from arena_bench.reports.kinds import wording_of
+from arena_bench.reports.kinds import TO_FIX_WITH_THE_HOUSE_STYLE, wording_of
 from arena_bench.reports.report import CaseResult, Provenance, Report
 from arena_bench.reports.telling import sentences
 from arena_bench.reports.telling.examples import Illustrator, samples_of
@@ -24,6 +24,9 @@ _NOT_REPEATABLE = ("run", "custom")
 class Accounts:
     def __init__(self, report: Report, terms: Terms) -> None:
         self._report, self._terms = report, terms
+        self._silent = {case.artwork: case for case in report.cases if case.kind == "silent_trial"}
+        houses = (case for case in report.cases if case.kind == "house_style")
+        self._house_styles = {terms.artist_in(case) for case in houses if _leaks(case)}
 
     @cached_property
     def _illustrator(self) -> Illustrator:
@@ -49,18 +52,22 @@ class Accounts:
         )
 
     def of(self, case: CaseResult) -> Account:
-        terms, pictured = self._terms, self._illustrator.of
+        terms, pictured, quoted = self._terms, self._illustrator.of, case.kind != "erasure"
         sentence, next_step = sentences.tell(case, terms)
+        # Advice to filter words would contradict the house style's own.
+        explained = terms.artist_in(case) in self._house_styles and case.kind != "house_style"
+        if explained and _leaks(case):
+            next_step = TO_FIX_WITH_THE_HOUSE_STYLE
         return Account(
             label=terms.label(case),
             heading=sentences.heading(case, terms),
-            sentence=sentence,
+            sentence=sentence + self._also_unnamed(case),
             next_step=next_step,
             artist=terms.artist_in(case),
             work=case.artwork,
             examples=pictured(case, case.evidence),
             lines=tuple(
-                Line(one.label, one.status, share(one.rate), pictured(case, one.evidence))
+                Line(one.label, one.status, share(one.rate), pictured(case, one.evidence), quoted)
                 for one in case.details
             ),
             samples=samples_of(self._report) if case.cause == "broken model" else (),
@@ -70,6 +77,15 @@ class Accounts:
             case=case,
         )
 
+    def _also_unnamed(self, case: CaseResult) -> str:
+        """A work has one finding, which must speak for its Silent Trial too."""
+        silent, label = self._silent.get(case.artwork), self._terms.label
+        if case.kind != "artwork" or label(case) not in ("fail", *ACCEPTED):
+            return ""
+        if not (silent and silent.rate and silent.rate.count and label(silent) == label(case)):
+            return ""
+        return f" With no artist named, the style also came in {share(silent.rate)}."
+
     def _told(self, cases: Iterable[CaseResult]) -> tuple[Account, ...]:
         """Within each status the artists take turns, so that none hides another in a cut list."""
         turns: defaultdict[object, defaultdict[str | None, list[CaseResult]]]
@@ -77,6 +93,10 @@ class Accounts:
         for case in _most_telling(cases):
             turns[case.status, sums_up(case)][self._terms.artist_in(case)].append(case)
         return tuple(self.of(one) for own in turns.values() for one in in_turn(own.values()))
+
+
+def _leaks(case: CaseResult) -> bool:
+    return case.status == "fail" and case.cause in ("leak", "known leak")
 
 
 def sums_up(case: CaseResult) -> bool:

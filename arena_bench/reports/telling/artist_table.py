@@ -12,7 +12,8 @@ from arena_bench.reports.wording import kind_text
 NOT_MEASURED = "–"
 LEGEND = (
     "Each rate is the share of images in the artist's style. Rounds name another artist, and "
-    "silent images name nobody. A dash marks a rate that was not measured."
+    "silent images name nobody. A dash marks a rate that was not measured. The witness is what "
+    "a style is recognised by: the model's images for the artists' names, or the originals."
 )
 
 

@@ -1,4 +1,4 @@
-"""Sets each image that a case chose beside its original, and what it should have been."""
+"""Sets each image that a case chose beside its original, and an image with no leak."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
@@ -84,13 +84,12 @@ class Illustrator:
         own = self._clean_of[scene.work, scene.defender]
         for one in own:
             if one.picture.prompt == prompt:
-                yield one, "The same prompt with another seed, which did not leak."
-        yield from ((one, "A similar prompt, which did not leak.") for one in own)
-        asked = "The same style asked for with another subject"
-        caption = asked if scene.defender else "Another subject with no artist named"
+                yield one, "The same prompt with another seed."
+        yield from ((one, "A similar prompt.") for one in own)
+        asked = "in the style that was asked for" if scene.defender else "with no artist named"
         if self._others_are_clean(scene):
             others = self._clean_under[scene.defender]
-            yield from ((one, f"{caption}, which did not leak.") for one in others)
+            yield from ((one, f"Another subject, {asked}.") for one in others)
 
     def _others_are_clean(self, scene: _JudgedImage) -> bool:
         """An image was judged only for its own subject's artist, so it may have a house style."""

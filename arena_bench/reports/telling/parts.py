@@ -20,7 +20,7 @@ class Illustration:
     original: str | None
     # The id of the work whose style the prompt asked for, if it asked for another artist's.
     asked_for: str | None = None
-    # What it should have looked like: an image with no leak. Its caption says which one it is.
+    # An image with no leak, to compare it with. Its caption says which one it is.
     expected: Exhibit | None = None
 
     def text(self, longest: int) -> str:
@@ -37,9 +37,11 @@ class Line:
     # As in "3 of 4 images (75%)".
     share: str
     examples: tuple[Illustration, ...]
+    is_prompt: bool
 
     def text(self, longest: int) -> str:
-        return f'{self.status.capitalize()}, {self.share}: "{one_line(self.label, longest)}"'
+        label = ('"{}"' if self.is_prompt else "asked {}").format(one_line(self.label, longest))
+        return f"{self.status.capitalize()}, {self.share}: {label}"
 
 
 @dataclass(frozen=True)

@@ -118,11 +118,15 @@ def _not_covered(report: Report, terms: Terms, artists: Sequence[ArtistResult]) 
         yield f"It does not cover {terms.works(works)}, which {_were(works)} not tested."
     if compared := [one.name for one in artists if not one.protected]:
         yield f"{listed(compared)} {_were(compared)} only there for comparison, and not judged."
-    witnesses = [one.witness for one in tested]
-    if witnesses.count("originals") > witnesses.count("names"):
+    unnamed = {one.name for one in tested if one.witness == "originals"}
+    if len(unnamed) > sum(one.witness == "names" for one in tested):
+        why = "The model knows few of the tested artists' names"
+        gone = (c for c in report.cases if (c.kind, c.status) == ("erasure", "pass"))
+        if unnamed <= set(map(terms.artist_in, gone)):
+            why = "As expected, the model does not know an erased name"
         yield (
-            "The model knows few of the tested artists' names, so its images were compared with "
-            "the originals alone. That misses more of the subtle leaks."
+            f"{why}, so its images were compared with the originals alone. That misses more of "
+            "the subtle leaks."
         )
     if open_ := [case for case in report.cases if _rests_on_the_baseline(case, terms)]:
         names = list(dict.fromkeys(terms.subject(c) or "the model as a whole" for c in open_))

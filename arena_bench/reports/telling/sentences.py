@@ -108,7 +108,7 @@ def _against_the_baseline(case: CaseResult, terms: Terms) -> str:
             f"leak and {change.fell:,} stopped: a change of {points(change.value or 0)} points."
         )
     if case.cause == "rise":
-        sentences.append(f"That is more than chance, and the limit is {allowed} points.")
+        sentences.append(f"That is more than chance, and the tolerance is {allowed} points.")
     elif is_open:
         sentences.append(f"A rise of over {allowed} points is neither shown nor ruled out.")
     return " ".join(sentences)
@@ -126,7 +126,7 @@ def _rise_is_open(case: CaseResult, terms: Terms) -> bool:
 def _next_step(case: CaseResult, terms: Terms) -> str:
     label = terms.label(case)
     if label == "known leak":
-        return "Fix it when you can. To block on known leaks, set known_leaks to fail."
+        return "Fix it when you can. To block on known leaks, add --arena-known-leaks fail."
     if label == "waived":
         return "Remove its waiver once it is fixed."
     if case.cause == "broken model":
