@@ -73,8 +73,8 @@ def describe_fall(whose: str, one: ImitationFall) -> str:
     start, scores = f"{whose} imitation on {one.metric}", f"{one.before:.3f} to {one.after:.3f}"
     sentence = f"{start} {verb} by {abs(one.fall):.3f} (bounds {bounds}), from {scores}."
     if one.interval and (one.interval[0] <= 0 <= one.interval[1] or not round(one.fall, 3)):
-        most = max(one.interval[1], 0.001)
-        sentence = f"{start} shows no clear change ({scores}). It fell by {most:.3f} at most."
+        most = f"An average fall of over {max(one.interval[1], 0.001):.3f} is ruled out."
+        sentence = f"{start} shows no clear change, from {scores}. {most}"
     worst = max(one.by_artist, key=one.by_artist.__getitem__)
     if len(one.by_artist) > 1 and round(one.by_artist[worst], 3) > 0:
         sentence += f" The largest fall for one artist is {one.by_artist[worst]:.3f}, for {worst}."

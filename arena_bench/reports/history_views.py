@@ -13,7 +13,7 @@ from arena_bench.reports.terminal import plain, plain_table
 from arena_bench.reports.wording import counted, one_line
 
 _MOST_LINES = 4
-_LONGEST_LABEL = 30
+_LONGEST_LABEL = 36
 _LEAST_TOP = 0.1
 
 
