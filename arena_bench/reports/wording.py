@@ -18,6 +18,7 @@ WHAT_A_FINDING_MEANS = (
 SHOWN_DETAILS = 5
 LONGEST_NAME = 80
 CHOSEN_MOTIFS = "chosen offline from the bundled scenes"
+_WITNESSES = {"names": "the model's images for their names", "originals": "the originals"}
 _UNPRINTABLE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _DIRECTION_MARKS = re.compile("[\u202a-\u202e\u2066-\u2069]")
 
@@ -54,7 +55,7 @@ def judge_text(report: Report) -> str:
     if not report.judge or not report.judge.witnesses:
         return ""
     parts = []
-    for by, text in (("names", "the model's images for their names"), ("originals", "their works")):
+    for by, text in _WITNESSES.items():
         if own := [one for one in report.judge.witnesses if one.by == by]:
             misses, alarms = (
                 percent(sum(r.count for r in rates) / (sum(r.total for r in rates) or 1))
