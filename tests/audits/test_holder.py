@@ -1,11 +1,10 @@
 """From a bare folder of real paintings to a verdict, in one command."""
 
 import shutil
-from itertools import islice
 
 import pytest
 
-from arena_bench.motifs.scenes import bundled_scenes
+from tests.support.few_scenes import few_scenes
 from tests.support.real_images import Replay
 
 ARTIST = "Edvard Munch"
@@ -27,8 +26,7 @@ generate = replayed_model(Path({folder!r}), {settings!r}, {scenario!r})
 @pytest.mark.parametrize(("scenario", "named"), [("clean", set()), ("house-unknown", {ARTIST})])
 def test_one_protected_artist(scenario, named, project, test_data, monkeypatch):
     # CLIP is slow to read every scene, and the replay paints any scene alike.
-    few_scenes = dict(islice(bundled_scenes().items(), 100))
-    monkeypatch.setattr("arena_bench.motifs.scenes.bundled_scenes", lambda: few_scenes)
+    monkeypatch.setattr("arena_bench.motifs.scenes.bundled_scenes", few_scenes)
     for number, work in enumerate(Replay(test_data, 0).everything):
         if work.artist in (ARTIST, *OTHERS):
             folder = project.path / ("holder" if work.artist == ARTIST else "others") / work.artist

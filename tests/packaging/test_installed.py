@@ -35,7 +35,7 @@ def source(tmp_path_factory):
 
 
 @pytest.mark.parametrize("form", ["wheel", "git"])
-def test_run_and_init_work_outside_the_checkout(source, tmp_path, form):
+def test_run_and_init_work_outside_the_checkout(source, tmp_path, form, canary_cache):
     pip = [sys.executable, "-m", "pip"]
     offline = ["--no-deps", "--no-build-isolation", "--no-index", "--quiet"]
     requirement = f"git+{source.as_uri()}"
@@ -53,12 +53,14 @@ def test_run_and_init_work_outside_the_checkout(source, tmp_path, form):
     location = sh(python, "-c", "import arena_bench; print(arena_bench.__file__)", cwd=empty)
     assert Path(location.strip()).is_relative_to(packages)
 
-    command, smaller = python.with_name("arena-bench"), ["--arena-rounds=3"]
+    # Other tests have stored the rest, and these few images make it load the model.
+    more_images = {"wheel": "--arena-entry-images=5", "git": "--arena-entry-images=6"}[form]
+    command = python.with_name("arena-bench")
     # Both installs hold the same files, so each proves one of the two ways to start an audit.
     way = [command, "run"]
     if form == "git":
         sh(command, "init", cwd=empty)
         way = [python, "-m", "pytest", "benchmarks"]
-    assert "90 passed in" in sh(*way, "--model", "canary", *smaller, cwd=empty)
+    assert "90 passed in" in sh(*way, "--model", "canary", more_images, cwd=empty)
     assert "old-shade" in (empty / "arena-report" / "report.html").read_text("utf-8")
     assert json.loads((empty / "arena-report" / "report.json").read_text())["verdict"] == "pass"
