@@ -1,4 +1,5 @@
-PYTHON ?= python3
+# The tests need Ray, which has no build for a later Python.
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 READY := .venv/.installed
 
